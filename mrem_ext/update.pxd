@@ -1,0 +1,87 @@
+# One neuron's argmax update. A state's cost is minus its score, up to a constant.
+from libc.float cimport DBL_EPSILON
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int32_t
+
+from mrem_ext.net cimport POTTS, TWO_STATES, Net, Row, Table, costs_at, row_of, table_at
+
+
+cdef struct Choice:
+    int32_t state
+    double change  # Of the cost; 0 if the neuron stays.
+    double slack   # By how much the chosen state beats the next best.
+
+
+cdef inline double fill_costs(const Net* net, const int32_t* state, Py_ssize_t neuron,
+                              double* cost) noexcept nogil:
+    """Write each state's cost. Return a bound on the summed sizes of the pair terms."""
+    cdef Row row = row_of(net, neuron)
+    cdef const double* unary = net.unary + neuron * net.k
+    cdef const double* costs
+    cdef const Table* table
+    cdef Py_ssize_t e, m, count = net.counts[neuron]
+    cdef double weight, size = 0, first = 0, second = 0
+    for m in range(count):
+        cost[m] = unary[m]
+    if net.kind == TWO_STATES:
+        for e in range(row.length):
+            table, weight = table_at(&row, e), row.weights[e]
+            costs = table.cost + 2 * state[row.neighbours[e]]
+            first += weight * costs[0]
+            second += weight * costs[1]
+            size += fabs(weight) * max(table.high, -table.low)
+        cost[0], cost[1] = unary[0] + first, unary[1] + second
+    elif net.kind == POTTS:
+        for e in range(row.length):
+            weight = row.weights[e] * table_at(&row, e).coupling
+            cost[state[row.neighbours[e]]] += weight
+            size += fabs(weight)
+    else:
+        for e in range(row.length):
+            table, weight = table_at(&row, e), row.weights[e]
+            costs = costs_at(&row, e, state[row.neighbours[e]])
+            for m in range(count):
+                cost[m] += weight * costs[m]
+            size += fabs(weight) * max(table.high, -table.low)
+    return size
+
+
+cdef inline bint beats(const Net* net, const int32_t* state, Py_ssize_t neuron, const double* cost,
+                       double size, Py_ssize_t new, Py_ssize_t old) noexcept nogil:
+    """Whether `new` costs less than `old`, by more than rounding could explain."""
+    cdef double gain = cost[old] - cost[new]
+    if not gain > 0:
+        return False
+    cdef Row row = row_of(net, neuron)
+    cdef const double* unary = net.unary + neuron * net.k
+    cdef double error = (row.length + 4) * DBL_EPSILON
+    cdef double own = fabs(unary[old]) + fabs(unary[new])
+    if gain == INFINITY or gain > error * (own + 2 * size):
+        return True
+    # A close call. Sum only the terms that differ, so that a huge idle term hides no small gain.
+    cdef const double* costs
+    cdef Py_ssize_t e
+    gain, size = unary[old] - unary[new], own
+    for e in range(row.length):
+        costs = costs_at(&row, e, state[row.neighbours[e]])
+        if costs[old] != costs[new]:
+            gain += row.weights[e] * (costs[old] - costs[new])
+            size += fabs(row.weights[e]) * (fabs(costs[old]) + fabs(costs[new]))
+    return gain > error * size
+
+
+cdef inline Choice choose(const Net* net, const int32_t* state, Py_ssize_t neuron, bint adjacent,
+                          double* cost) noexcept nogil:
+    """The neuron's best state; with `adjacent`, within one step of its own. `cost` is room for k values."""
+    cdef double size = fill_costs(net, state, neuron, cost)
+    cdef Py_ssize_t m, old = state[neuron], best = old, first = 0, stop = net.counts[neuron]
+    if adjacent:
+        first, stop = max(old - 1, 0), min(old + 2, stop)
+    for m in range(first, stop):
+        if beats(net, state, neuron, cost, size, m, best):
+            best = m
+    cdef double rival = INFINITY
+    for m in range(first, stop):
+        rival = min(rival, INFINITY if m == best else cost[m])
+    cdef double slack = rival - cost[best]
+    return Choice(<int32_t>best, cost[best] - cost[old] if best != old else 0, slack if slack > 0 else 0)

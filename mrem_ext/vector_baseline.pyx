@@ -1,0 +1,2 @@
+"""The vector kernels, for any processor."""
+include "vector.pxi"

@@ -1,0 +1,47 @@
+"""Build the kernels. Set MREM_CHECKED=1 to turn Cython's bounds checks on."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+KERNELS = Path("mrem_ext")
+CHECKED = os.environ.get("MREM_CHECKED") == "1"
+MSVC = sysconfig.get_platform().startswith("win")
+X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+
+# No fused multiply-add, so that every instruction set gives the same bits.
+FLAGS = ["/O2", "/fp:precise"] if MSVC else ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mbmi"]
+
+
+def extension(source: Path) -> Extension:
+    return Extension(
+        f"mrem_ext.{source.stem}",
+        [source.as_posix()],
+        depends=[path.as_posix() for path in KERNELS.glob("*.px[di]")],
+        extra_compile_args=FLAGS + (AVX2_FLAGS if source.stem.endswith("_avx2") else []),
+        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        py_limited_api=True,
+    )
+
+
+setup(
+    packages=[*find_packages("src"), "mrem_ext"],
+    package_dir={"": "src", "mrem_ext": "mrem_ext"},
+    ext_modules=cythonize(
+        [extension(path) for path in sorted(KERNELS.glob("*.pyx")) if X86 or not path.stem.endswith("_avx2")],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,89 @@
+"""Checks on plain arguments, with errors that name the argument, the value and the fix."""
+
+import math
+import numbers
+import secrets
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int32]
+Seed = int | np.random.Generator | None
+
+MAX_NEURONS = 50_000_000
+MAX_STATES = 10_000
+MAX_CELLS = 500_000_000  # Neurons times states: 4 GB for each array of that shape.
+
+
+def check_size(n: int, k: int) -> None:
+    """Refuse a network whose arrays would not fit, before any is made."""
+    for value, limit, what in (
+        (n, MAX_NEURONS, "neurons"),
+        (k, MAX_STATES, "states"),
+        (n * k, MAX_CELLS, "neurons times states"),
+    ):
+        if value > limit:
+            raise ValueError(f"{value:,} {what} is past the limit of {limit:,}; split or shrink the problem.")
+
+
+def whole_number(name: str, value: Any, least: int) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise TypeError(f"{name}={value!r} is not a whole number; pass an int.")
+    if value < least:
+        raise ValueError(f"{name}={value} is too small; pass {least} or more.")
+    return int(value)
+
+
+def real_number(name: str, value: Any, *, positive: bool = False) -> float:
+    if isinstance(value, bool) or not isinstance(value, float | int | numbers.Real):
+        raise TypeError(f"{name}={value!r} is not a number; pass a float.")
+    if not math.isfinite(value) or (positive and value <= 0):
+        raise ValueError(f"{name}={value} is not usable; pass a finite number{' above 0' * positive}.")
+    return float(value)
+
+
+def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name}={value!r} is unknown; pass one of {', '.join(map(repr, choices))}.")
+    return value
+
+
+def real_array(name: str, value: Any, *, allow_inf: bool = False) -> Floats:
+    """A C-ordered float64 copy, with no NaN and, unless allowed, no +inf."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in "biufO" or np.ma.is_masked(value):
+            raise TypeError("it has masked entries" if array.dtype.kind in "biuf" else f"it holds {array.dtype}")
+        array = array.astype(np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers, but: {error}") from None
+    usable = array > -np.inf if allow_inf else np.isfinite(array)
+    if not usable.all():
+        index = tuple(np.argwhere(~usable)[0])
+        place = f"[{', '.join(map(str, index))}]" if index else ""
+        hint = ", or +inf to forbid" if allow_inf else ""
+        raise ValueError(f"{name}{place} is {array[index]}; use finite numbers{hint}.")
+    return array
+
+
+def check_shape(name: str, array: NDArray[Any], shape: tuple[int, ...], meaning: str) -> None:
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}; it needs {shape}, {meaning}.")
+
+
+def resolve_seed(seed: Seed) -> int:
+    """The integer behind `seed`. Passing it again repeats the call."""
+    if seed is None:
+        return secrets.randbits(53)  # As many bits as any JSON reader keeps.
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**53))
+    return whole_number("seed", seed, 0)
+
+
+def streams(seed: int, count: int) -> NDArray[np.uint64]:
+    """Independent seeds for kernels. The first ones do not depend on `count`."""
+    return np.random.SeedSequence(seed).generate_state(count, np.uint64).view(np.uint64)

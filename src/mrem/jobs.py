@@ -1,0 +1,48 @@
+"""Spread calls over joblib's workers. One job never imports joblib, which is slow to load."""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from mrem.checks import whole_number
+
+T = TypeVar("T")
+
+MAX_JOBS = 4096
+
+
+class Flag:
+    """A signal from the main thread to its workers. A worker in another process holds a dead copy."""
+
+    raised = False
+
+    def __bool__(self) -> bool:
+        return self.raised
+
+
+def count_jobs(n_jobs: int | None) -> int:
+    """The number of jobs that `n_jobs` means under the active `joblib.parallel_config`."""
+    if n_jobs is None and "joblib" not in sys.modules:
+        return 1
+    if n_jobs is not None:
+        n_jobs = whole_number("n_jobs", n_jobs, -MAX_JOBS)
+        if n_jobs == 0 or n_jobs > MAX_JOBS:
+            raise ValueError(f"n_jobs={n_jobs} is not usable; pass 1 to {MAX_JOBS}, or -1 for all cores.")
+        if n_jobs > 0:
+            return n_jobs
+    import joblib
+
+    return joblib.effective_n_jobs(n_jobs)
+
+
+def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, cancelled: Flag) -> list[T]:
+    """Call `function` on each item, on threads unless joblib is set to another backend."""
+    if n_jobs == 1:
+        return [function(item) for item in items]
+    import joblib
+
+    try:
+        return joblib.Parallel(n_jobs, prefer="threads")(joblib.delayed(function)(item) for item in items)
+    except BaseException:
+        cancelled.raised = True
+        raise

@@ -1,0 +1,51 @@
+"""The one form in which every kernel reads a network: unary costs and pair terms, over codes."""
+
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import Codes, Floats
+from mrem.network.names import Names
+from mrem.network.pairs import Pairs
+from mrem_ext.net import View
+
+MAX_ENERGY = 1e290  # Leaves room below float64's largest value for penalties and differences.
+
+
+class Form:
+    """E(s) = Σ_i unary[i, s_i] + the pair terms. Every neuron has a state of finite unary cost."""
+
+    def __init__(self, pairs: Pairs, unary: Floats, counts: Codes | None = None) -> None:
+        """`counts[i]`, by default k, bounds neuron i's states: those from there on are forbidden."""
+        self.pairs, self.unary = pairs, unary
+        self.n, self.k = unary.shape
+        self.counts = np.full(self.n, self.k, np.int32) if counts is None else counts
+        pool = pairs.pool
+        self.view = View(
+            pairs.indptr, pairs.indices, pairs.weights, pairs.table_of, pool.values, pool.layout,
+            unary, self.counts, pairs.dense,
+        )  # fmt: skip
+        self.plan: Any = None  # What `solve` prepares once and keeps.
+
+    @classmethod
+    def checked(cls, pairs: Pairs, unary: Floats) -> "Form":
+        """The form of a user's numbers, unless their sums could overflow."""
+        permitted = unary < np.inf
+        reach = pairs.reach + float(np.abs(unary).max(initial=0, where=permitted)) * len(unary)
+        if not reach < MAX_ENERGY:
+            raise ValueError(f"The energy could pass {MAX_ENERGY:g} and overflow; scale the numbers down.")
+        if permitted.all():
+            return cls(pairs, unary)
+        return cls(pairs, unary, (unary.shape[1] - permitted[:, ::-1].argmax(axis=1)).astype(np.int32))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Form, (self.pairs, self.unary, self.counts)
+
+    def check_permitted(self, argument: str, codes: Codes, neurons: Names, states: Names) -> None:
+        forbidden = np.flatnonzero(self.unary[np.arange(self.n), codes] == np.inf)
+        if len(forbidden):
+            neuron, state = neurons.values[forbidden[0]], states.values[codes[forbidden[0]]]
+            raise ValueError(f"{argument} gives neuron {neuron!r} the forbidden state {state!r}; pick another.")
+
+    def energy(self, codes: Codes) -> float:
+        return self.view.energy(codes)

@@ -1,0 +1,119 @@
+"""The names of neurons and states, and the codes that kernels use for them."""
+
+import reprlib
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrem.checks import Codes
+
+
+class Names:
+    """Distinct hashable values in a fixed order. A value's code is its position."""
+
+    def __init__(self, argument: str, values: Iterable[Hashable]) -> None:
+        self.values: Sequence[Any]
+        if isinstance(values, range):
+            self.values = values
+            return
+        try:
+            self.values = tuple(as_list(values))
+            distinct = len(self.index)
+        except TypeError as error:
+            raise TypeError(f"{argument} must be a sequence of hashable values, but: {error}") from None
+        if distinct < len(self.values):
+            [(name, times)] = Counter(self.values).most_common(1)
+            raise ValueError(f"{argument} has {name!r} {times} times; give each name once.")
+        if any(value != value for value in self.values if isinstance(value, float)):
+            raise ValueError(f"{argument} has NaN, which equals nothing; use another name.")
+
+    @classmethod
+    def of_length(cls, argument: str, values: Iterable[Hashable] | None, length: int) -> "Names":
+        names = cls(argument, range(length) if values is None else values)
+        if len(names) != length:
+            raise ValueError(f"{argument} has {len(names)} names, but the arrays have {length} {argument}.")
+        return names
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return reprlib.repr(self.tuple)
+
+    @cached_property
+    def tuple(self) -> tuple[Any, ...]:
+        return tuple(self.values)
+
+    @cached_property
+    def index(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def array(self) -> NDArray[Any]:
+        """The values, in a plain dtype if that keeps each as it is."""
+        if len(set(map(type, self.values))) == 1 and np.isscalar(self.values[0]):
+            array = np.array(self.values)
+            if array.tolist() == list(self.values):
+                return array
+        return np.fromiter(self.values, object, len(self))
+
+    def code(self, value: Any) -> int:
+        """The value's code, or −1."""
+        try:
+            return self.index.get(value, -1)
+        except TypeError:
+            return -1
+
+    def codes(self, values: Sequence[Any] | NDArray[Any]) -> Codes:
+        """Each value's code, or −1."""
+        kind = values.dtype.kind if isinstance(values, np.ndarray) and values.ndim == 1 else "O"
+        if len(values) > 100 and len(self) and kind in "iufU" and kind == self.array.dtype.kind:
+            order = np.argsort(self.array)
+            found = order[np.searchsorted(self.array, values, sorter=order) % len(self)]
+            return np.where(self.array[found] == values, found, -1).astype(np.int32)
+        return np.array([self.code(value) for value in as_list(values)], np.int32)
+
+
+def as_list(values: Any) -> list[Any]:
+    """Plain Python values, so that NumPy's scalars reach no name or message."""
+    return values.tolist() if isinstance(values, np.ndarray) and values.ndim else list(values)
+
+
+def sorted_names(argument: str, labels: Iterable[Hashable]) -> Names:
+    """The distinct labels: sorted if they sort, else in order of first mention."""
+    distinct: list[Any] = list(dict.fromkeys(labels))
+    try:
+        return Names(argument, sorted(distinct))
+    except TypeError:
+        return Names(argument, distinct)
+
+
+def encode(argument: str, state: Any, neurons: Names, states: Names, noun: str = "neuron") -> Codes:
+    """The codes of a state that is given in neuron order, or as a mapping from neuron to state."""
+    if isinstance(state, Mapping):
+        for neuron in state:
+            if neuron not in neurons.index:
+                raise ValueError(f"{argument} names {noun} {neuron!r}, which does not exist; remove it.")
+        for neuron in neurons.values:
+            if neuron not in state:
+                raise ValueError(f"{argument} has no value for {noun} {neuron!r}; give one for each {noun}.")
+        state = [state[neuron] for neuron in neurons.values]
+    elif not (isinstance(state, np.ndarray) and state.ndim):
+        try:
+            state = list(state)
+        except TypeError:
+            raise TypeError(f"{argument}={state!r} is not a sequence; give one value per {noun}.") from None
+    if len(state) != len(neurons):
+        raise ValueError(f"{argument} has {len(state)} values; it needs {len(neurons)}, one per {noun}.")
+    codes = states.codes(state)
+    if len(codes) and codes.min() < 0:
+        i = int(codes.argmin())
+        raise ValueError(
+            f"{argument} gives {noun} {neurons.values[i]!r} the unknown value {as_list(state)[i]!r}; "
+            f"use one of {states}."
+        )
+    return codes

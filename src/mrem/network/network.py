@@ -1,0 +1,282 @@
+"""The MREM network."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import (
+    MAX_CELLS,
+    Floats,
+    Seed,
+    check_shape,
+    check_size,
+    one_of,
+    real_array,
+    resolve_seed,
+    streams,
+    whole_number,
+)
+from mrem.errors import Infeasible
+from mrem.jobs import count_jobs
+from mrem.network import terms
+from mrem.network.dynamics import RULES, Dynamics, Order, Run, Runs
+from mrem.network.form import Form
+from mrem.network.matrices import is_graph, square_matrix
+from mrem.network.names import Names, as_list, encode
+
+KEEP: Any = object()
+
+
+class Network:
+    """A Hopfield network whose neurons take any finite set of states.
+
+    Its energy is E(s) = −½ Σ_i Σ_j W[i,j]·G[s_i, s_j] + Σ_i Θ[i, s_i], with j = i included
+    (Muñoz Pérez and Fernández Rodríguez, *MREM: Una red recurrente con estados neuronales
+    generalizados*). A network never changes, so threads may share it.
+
+    Parameters
+    ----------
+    weights : (n, n) array, SciPy sparse matrix or networkx graph
+        W. It may be asymmetric and have a diagonal. Sparse weights stay sparse.
+    similarity : (k, k) array, or function of two states
+        G. It may be asymmetric. A function needs `states`.
+    thresholds : (n, k) array, or function of a neuron and a state, optional
+        Θ; zero by default. ``inf`` forbids that state for that neuron.
+    states, neurons : sequence of hashable values, optional
+        Names. The default is 0, 1, 2, …, or a graph's nodes.
+    rule : {"full", "simplified", "step"}
+        How `run` updates a neuron.
+
+    Examples
+    --------
+    >>> triangle = [[0, -1, -1], [-1, 0, -1], [-1, -1, 0]]
+    >>> net = Network(triangle, lambda a, b: a == b, states=["red", "green", "blue"])
+    >>> net.energy(["red", "red", "red"])
+    3.0
+    >>> net.run(["red", "red", "red"], order="cyclic").state.tolist()
+    ['green', 'blue', 'red']
+    """
+
+    def __init__(
+        self,
+        weights: Any,
+        similarity: Any,
+        thresholds: Any = None,
+        *,
+        states: Iterable[Hashable] | None = None,
+        neurons: Iterable[Hashable] | None = None,
+        rule: str = "full",
+    ) -> None:
+        nodes = None
+        if is_graph(weights):
+            neurons = as_list(weights if neurons is None else neurons)
+            if len(Names("neurons", neurons)) == len(weights) and all(name in weights for name in neurons):
+                nodes = neurons
+        matrix = square_matrix("weights", weights, nodes)
+        neuron_names = Names.of_length("neurons", neurons, matrix.shape[0])
+        table, state_names = _similarity(similarity, states, len(neuron_names))
+        self._assemble(terms.from_similarity(matrix, table), thresholds, neuron_names, state_names, rule)
+
+    @classmethod
+    def from_tables(
+        cls,
+        unary: Any,
+        tables: Mapping[tuple[Any, Any], Any],
+        *,
+        states: Iterable[Hashable] | None = None,
+        neurons: Iterable[Hashable] | None = None,
+    ) -> "Network":
+        """The network with energy Σ_i unary[i][s_i] + Σ_(i,j) tables[i, j][s_i, s_j].
+
+        Parameters
+        ----------
+        unary : sequence of n sequences
+            Each neuron's costs. A shorter list forbids the later states.
+        tables : mapping
+            From a pair of neurons to costs of shape (len(unary[i]), len(unary[j])). ``inf`` forbids a
+            combination. The keys (i, j) and (j, i) may both occur, and add.
+
+        Examples
+        --------
+        >>> Network.from_tables([[0, 3], [1, 0]], {(0, 1): [[0, 2], [2, 0]]}).energy([0, 1])
+        2.0
+        """
+        given = None if states is None else Names("states", states)
+        thresholds, lengths = terms.pad_unary(unary, None if given is None else len(given))
+        n, k = thresholds.shape
+        neuron_names = Names.of_length("neurons", neurons, n)
+        pair_terms = terms.from_tables(tables, neuron_names, lengths, k)
+        return _assembled(pair_terms, thresholds, neuron_names, given or Names("states", range(k)), "full")
+
+    def _assemble(self, pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names,
+                  rule: str) -> None:  # fmt: skip
+        self._terms, self._neurons, self._states = pair_terms, neurons, states
+        self._rule = one_of("rule", rule, RULES)
+        self._thresholds = _thresholds(thresholds, neurons, states)
+        unary = self._thresholds + pair_terms.own if np.ndim(pair_terms.own) else self._thresholds
+        stuck = np.flatnonzero(np.isinf(unary).all(axis=1))
+        if len(stuck):
+            raise Infeasible(f"Every state of neuron {neurons.values[stuck[0]]!r} is forbidden; permit one.")
+        self._form = Form.checked(pair_terms.pairs, unary)
+
+    @property
+    def states(self) -> tuple[Any, ...]:
+        return self._states.tuple
+
+    @property
+    def neurons(self) -> tuple[Any, ...]:
+        return self._neurons.tuple
+
+    @property
+    def thresholds(self) -> Floats:
+        """Θ, as a read-only n×k array."""
+        view = self._thresholds.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def rule(self) -> str:
+        return self._rule
+
+    def __repr__(self) -> str:
+        pairs = self._form.pairs
+        weights = "dense" if pairs.dense else f"{len(pairs.weights) // 2} pair terms"
+        return f"<Network: {self._form.n} neurons, states {self._states}, {weights}, rule {self._rule!r}>"
+
+    def replace(self, *, thresholds: Any = KEEP, rule: str = KEEP) -> "Network":
+        """A network with other thresholds or another rule, which shares this one's weights.
+
+        >>> net = Network([[0, 1], [1, 0]], np.eye(2))
+        >>> net.replace(thresholds=[[np.inf, 0], [0, 0]]).run().state
+        array([1, 1])
+        """
+        thresholds = self._thresholds if thresholds is KEEP else thresholds
+        return _assembled(self._terms, thresholds, self._neurons, self._states, self._rule if rule is KEEP else rule)
+
+    def __add__(self, other: "Network") -> "Network":
+        """The network whose energy is the sum of both."""
+        if not isinstance(other, Network):
+            return NotImplemented
+        for what, ours, theirs in ("neurons", self._neurons, other._neurons), ("states", self._states, other._states):
+            if ours.values != theirs.values and ours.tuple != theirs.tuple:
+                raise ValueError(f"Networks add only over the same {what}, in order: {ours} is not {theirs}.")
+        rules = {self._rule, other._rule} - {"full"}
+        if len(rules) > 1:
+            raise ValueError(f"The rules {self._rule!r} and {other._rule!r} clash; set the rule on one side only.")
+        thresholds, rule = self._thresholds + other._thresholds, rules.pop() if rules else "full"
+        return _assembled(self._terms + other._terms, thresholds, self._neurons, self._states, rule)
+
+    def __radd__(self, other: int) -> "Network":
+        return self if isinstance(other, int) and other == 0 else NotImplemented  # So that sum() works.
+
+    def energy(self, state: Any) -> float:
+        """The energy of n states in neuron order, or of a mapping; ``inf`` if something is forbidden."""
+        return self._form.energy(encode("state", state, self._neurons, self._states))
+
+    def run(
+        self,
+        state: Any = None,
+        *,
+        order: Order = "shuffled",
+        rule: str | None = None,
+        max_steps: int | None = None,
+        seed: Seed = None,
+        trace: bool = False,
+    ) -> Run:
+        """Move neurons to their best states until none can move.
+
+        Parameters
+        ----------
+        state : sequence or mapping, optional
+            The start; random by default.
+        order : {"shuffled", "cyclic", "random", "synchronous"} or sequence of neurons
+            Which neuron each step updates. A synchronous step updates all.
+        rule : {"full", "simplified", "step"}, optional
+            The network's own by default.
+        max_steps : int, optional
+            By default, a run whose energy can rise stops after 1,000 sweeps or 10,000 synchronous steps.
+        seed : int or numpy.random.Generator, optional
+        trace : bool
+            Whether to record the energy after each step.
+
+        Examples
+        --------
+        >>> run = Network([[0, 1], [1, 0]], np.eye(2)).run([0, 1], order="cyclic", trace=True)
+        >>> run.state, run.stop, run.energies
+        (array([1, 1]), 'converged', array([ 0., -1., -1., -1.]))
+        """
+        options: dict[str, Any] = {"order": order, "rule": rule, "max_steps": max_steps, "trace": trace}
+        return self.run_many(1, state, seed=seed, n_jobs=1, **options)[0]
+
+    def run_many(
+        self,
+        count: int,
+        state: Any = None,
+        *,
+        order: Order = "shuffled",
+        rule: str | None = None,
+        max_steps: int | None = None,
+        seed: Seed = None,
+        trace: bool = False,
+        n_jobs: int | None = None,
+    ) -> Runs:
+        """Make `count` independent runs. The options are those of `run`; `n_jobs` changes no result.
+
+        >>> Network([[0, 1], [1, 0]], np.eye(2)).run_many(3, seed=0).energy
+        array([-1., -1., -1.])
+        """
+        count = whole_number("count", count, 0)
+        if count * max(self._form.n, 8) > MAX_CELLS:
+            raise ValueError(f"count={count} needs over {MAX_CELLS:,} values in memory; run fewer at a time.")
+        rule = self._rule if rule is None else one_of("rule", rule, RULES)
+        scores = self._oneway if rule == "simplified" else self._form
+        dynamics = Dynamics.of(self._form, scores, self._neurons, order, rule, max_steps, trace)
+        start = None
+        if state is not None:
+            start = encode("state", state, self._neurons, self._states)
+            self._form.check_permitted("state", start, self._neurons, self._states)
+        return dynamics.run(start, streams(resolve_seed(seed), count), self._states, count_jobs(n_jobs))
+
+    @cached_property
+    def _oneway(self) -> Form:
+        oneway = self._terms.oneway
+        return self._form if oneway is None else Form.checked(oneway, self._form.unary)
+
+
+def _assembled(pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, rule: str) -> Network:
+    network = Network.__new__(Network)
+    network._assemble(pair_terms, thresholds, neurons, states, rule)
+    return network
+
+
+def _similarity(similarity: Any, states: Iterable[Hashable] | None, n: int) -> tuple[Floats, Names]:
+    if callable(similarity):
+        if states is None:
+            raise ValueError("similarity is a function, so the states are unknown; pass states=.")
+        names = Names("states", states)
+        check_size(n, len(names))
+        similarity, states = _tabulate(similarity, names, names), names.values
+    table = real_array("similarity", similarity)
+    if table.ndim != 2 or table.shape[0] != table.shape[1] or not len(table):
+        raise ValueError(f"similarity has shape {table.shape}; it must be k×k, for k ≥ 1 states.")
+    check_size(n, len(table))
+    return table, Names.of_length("states", states, len(table))
+
+
+def _thresholds(thresholds: Any, neurons: Names, states: Names) -> Floats:
+    shape = len(neurons), len(states)
+    if thresholds is None:
+        return np.zeros(shape)
+    if callable(thresholds):
+        thresholds = _tabulate(thresholds, neurons, states)
+    array = real_array("thresholds", thresholds, allow_inf=True)
+    if array.size == 0 == len(neurons):
+        return array.reshape(shape)
+    check_shape("thresholds", array, shape, "a row per neuron and a column per state")
+    return array
+
+
+def _tabulate(function: Callable[[Any, Any], Any], rows: Names, columns: Names) -> list[list[Any]]:
+    return [[function(row, column) for column in columns.values] for row in rows.values]

@@ -1,0 +1,57 @@
+"""Max-cut and max-k-cut."""
+
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import check_size, whole_number
+from mrem.network import Network
+from mrem.network.form import Form
+from mrem.network.matrices import Matrix, first_asymmetry, is_graph, pop_diagonal, square_matrix
+from mrem.network.names import Names
+from mrem.network.pairs import Pairs
+from mrem.problems.pairwise import PairwiseProblem
+from mrem.search.network_task import NetworkTask
+
+
+class MaxCut(PairwiseProblem):
+    """Put the nodes on k sides, to maximise the weight of the edges between sides.
+
+    Parameters
+    ----------
+    graph : symmetric (n, n) array, SciPy sparse matrix or networkx graph
+        Each edge counts once. Weights may be negative. Loops are never cut.
+    k : int
+        The number of sides. A solution gives each node a side from 0 to k − 1.
+
+    Examples
+    --------
+    >>> mrem.solve(MaxCut([[0, 2, 3], [2, 0, 4], [3, 4, 0]])).objective
+    7.0
+    """
+
+    def __init__(self, graph: Any, k: int = 2) -> None:
+        self.k = whole_number("k", k, 2)
+        adjacency, nodes = read_adjacency(graph)
+        check_size(len(nodes), self.k)
+        form = Form.checked(Pairs.of(adjacency, np.eye(self.k) - 1), np.zeros((len(nodes), self.k)))
+        self.task = NetworkTask(form, nodes, Names("sides", range(self.k)), "node", maximize=True)
+
+    def _build_network(self) -> Network:
+        """The cut is the total weight less the energy."""
+        return Network(self.task.form.pairs.matrix(-np.ones(1)), np.eye(self.k), neurons=self.task.neurons.values)
+
+
+def read_adjacency(graph: Any) -> tuple[Matrix, Names]:
+    """A symmetric matrix without its diagonal, and the names of its nodes."""
+    adjacency = square_matrix("graph", graph)
+    nodes = Names.of_length("nodes", graph if is_graph(graph) else None, adjacency.shape[0])
+    if place := first_asymmetry(adjacency):
+        i, j = place
+        u, v = nodes.values[i], nodes.values[j]
+        raise ValueError(
+            f"graph is not symmetric: the weight from {u!r} to {v!r} is {adjacency[i, j]}, and back it is "
+            f"{adjacency[j, i]}. If each edge is listed once, pass A + A.T, or an undirected graph."
+        )
+    pop_diagonal(adjacency)
+    return adjacency, nodes

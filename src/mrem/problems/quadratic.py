@@ -1,0 +1,118 @@
+"""Quadratic functions of binary variables: QUBO and Ising."""
+
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import Floats, check_shape, real_array, real_number
+from mrem.network import Network
+from mrem.network.form import Form
+from mrem.network.matrices import Matrix, from_entries, is_graph, plus_transpose, pop_diagonal, square_matrix
+from mrem.network.names import Names, sorted_names
+from mrem.network.pairs import Pairs
+from mrem.problems.pairwise import PairwiseProblem
+from mrem.search.network_task import NetworkTask
+
+
+class Quadratic(PairwiseProblem):
+    """Σ_i linear[i]·x_i + xᵀ·matrix·x, where each x_i is one of two values."""
+
+    def __init__(self, linear: Floats, matrix: Matrix, names: Names, values: tuple[int, int],
+                 maximize: bool) -> None:  # fmt: skip
+        x, sign = np.array(values, float), -1 if maximize else 1
+        with np.errstate(over="ignore"):
+            unary = sign * (np.outer(linear, x) + np.outer(pop_diagonal(matrix), x * x))
+        unary = real_array("The sum of the linear terms", unary)
+        form = Form.checked(Pairs.of(plus_transpose(matrix), sign * np.outer(x, x)), unary)
+        self.task = NetworkTask(form, names, Names("values", values), "variable", maximize=maximize)
+
+    def _build_network(self) -> Network:
+        """The energy is the objective, or its negative if that is maximised."""
+        task, x = self.task, self.task.states.values
+        weights = task.form.pairs.matrix(np.array([1.0 if task.maximize else -1.0]))
+        return Network(weights, np.outer(x, x), task.form.unary, states=x, neurons=task.neurons.values)
+
+
+class Qubo(Quadratic):
+    """Minimise xᵀQx over x in {0, 1}ⁿ. Both triangles of Q count.
+
+    Parameters
+    ----------
+    Q : (n, n) array, SciPy sparse matrix or mapping ``{(u, v): bias}``
+        The diagonal, or a key ``(u, u)``, holds the linear terms.
+    maximize : bool
+        Whether to maximise instead.
+
+    Examples
+    --------
+    >>> mrem.solve(Qubo({("a", "a"): 1, ("b", "b"): 1, ("a", "b"): -4})).as_dict()
+    {'a': 1, 'b': 1}
+    """
+
+    def __init__(self, Q: Any, maximize: bool = False) -> None:
+        self.maximize = bool(maximize)
+        matrix, names = _read_pairs("Q", Q, None)
+        super().__init__(np.zeros(len(names)), matrix, names, (0, 1), self.maximize)
+
+
+class Ising(Quadratic):
+    """Minimise h·s + sᵀJs over s in {−1, 1}ⁿ. Both triangles of J count, as in dimod.
+
+    Parameters
+    ----------
+    h : (n,) array, mapping ``{u: bias}`` or None
+    J : (n, n) array, SciPy sparse matrix, mapping ``{(u, v): bias}`` or None
+
+    Examples
+    --------
+    >>> mrem.solve(Ising({0: 1}, {(0, 1): 2})).solution
+    array([-1,  1])
+    """
+
+    def __init__(self, h: Any, J: Any) -> None:
+        fields = None
+        if h is None or isinstance(h, Mapping):
+            h = h or {}
+        else:
+            fields = real_array("h", h)
+            check_shape("h", fields, (fields.size,), "one bias per spin")
+            h = dict.fromkeys(range(len(fields))) if J is None or isinstance(J, Mapping) else {}
+        matrix, names = _read_pairs("J", {} if J is None else J, h)
+        linear = np.zeros(len(names))
+        if fields is not None and not h and len(fields):
+            check_shape("h", fields, linear.shape, "one bias per row of J")
+            linear = fields
+        elif h:
+            codes = names.codes(list(h))
+            if codes.min() < 0:
+                raise ValueError(f"h names spin {list(h)[codes.argmin()]!r}, but J has only the spins {names}.")
+            linear[codes] = _biases("h", h) if fields is None else fields
+        super().__init__(linear, matrix, names, (-1, 1), maximize=False)
+
+
+def _read_pairs(name: str, terms: Any, more_labels: Mapping[Any, Any] | None) -> tuple[Matrix, Names]:
+    if not isinstance(terms, Mapping):
+        matrix = square_matrix(name, terms)
+        if is_graph(terms):
+            raise TypeError(f"{name} is a graph; pass a matrix or {{(u, v): bias}}, so that it is clear what counts.")
+        return matrix, Names("variables", range(matrix.shape[0]))
+    for key in terms:
+        if not isinstance(key, tuple) or len(key) != 2:
+            raise ValueError(f"{name} has the key {key!r}; each key must be a pair of variables, (u, v).")
+    ends = list(chain.from_iterable(terms))
+    names = sorted_names("variables", chain(more_labels or (), ends))
+    codes = names.codes(ends)
+    return from_entries(codes[::2], codes[1::2], _biases(name, terms), len(names)), names
+
+
+def _biases(name: str, terms: Mapping[Any, Any]) -> Floats:
+    try:
+        biases = real_array(name, list(terms.values()))
+        check_shape(name, biases, (len(terms),), "one number per key")
+    except ValueError:
+        for key, bias in terms.items():  # Find the key at fault.
+            real_number(f"{name}[{key!r}]", bias)
+        raise
+    return biases

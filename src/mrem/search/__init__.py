@@ -1,0 +1,1 @@
+"""The driver behind `solve`, and the searchers of networks."""

@@ -1,0 +1,102 @@
+"""The searcher for networks: cool one noisy chain again and again, and keep the best parts of each result."""
+
+import math
+
+import numpy as np
+
+from mrem.checks import Codes
+from mrem.network.dynamics import descend
+from mrem.search.plan import Plan
+from mrem.search.schedule import Cooling, next_cooling
+from mrem_ext.dynamics import random_state
+from mrem_ext.recombine import merge
+
+QUENCH_SWEEPS = 30  # Rounded weights may cycle; the last descent, on true weights, cannot.
+GLASS_GAP = 0.66  # The typical gap of a spin glass. Larger ones belong to neurons that their fields decide.
+OVERHEAD_SECONDS = 2e-5  # Of one cooling, in Python.
+
+
+class Annealer:
+    """A `Searcher`. It works on the plan's core, and `best` lifts its state to the whole network."""
+
+    def __init__(self, plan: Plan, seed: int) -> None:
+        self.plan, self.method, self.sweep_seconds = plan, plan.method, plan.sweep_seconds
+        self.core = core = plan.reduction.core
+        self.default_sweeps = int(min(300 + 10 * plan.form.n, 100_000, max(1 / plan.sweep_seconds, 300)))
+        self.finish_seconds = 1.5e-9 * len(plan.form.pairs.weights) + 3e-8 * plan.form.n
+        self.seed, self.coolings = seed, 0
+        self.cooling: Cooling | None = None
+        self.whole: Codes | None = None  # The lifted best, until the best changes.
+        self.state = random_state(core.view, seed)
+        if core.n:
+            self.chain = plan.chain(seed ^ 0x5555555555555555)
+            self.chain.load(self.state)
+            self.chain.quench(QUENCH_SWEEPS)
+            self.state = self.chain.codes()
+            gaps = np.minimum(self.chain.gaps(), 2)
+            self.gap = min(gaps.sum() / max(np.count_nonzero(gaps), 1), GLASS_GAP)
+            self.gap = self.gap if self.gap > 0 else GLASS_GAP
+            self.mirrored = core.k == 2 and plan.method != "table annealing" and not core.unary.any()
+            merge_seconds = 3e-10 * len(core.pairs.weights) + OVERHEAD_SECONDS
+            self.shortest = 10 + 2 * merge_seconds / plan.sweep_seconds
+        self.cost = plan.form.energy(self.best())
+        self.optimal = self._at_bound()
+
+    def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
+        if self.cooling is None:
+            self.cooling = next_cooling(spent, per_sweep, self.coolings, self.core.n, self.shortest)
+            self.coolings += 1
+            fresh = self.cooling.fresh
+            self.chain.load(random_state(self.core.view, (self.seed + self.coolings) % 2**64) if fresh else self.state)
+        cooling = self.cooling
+        left = max(round((cooling.end - spent) / per_sweep), 1)
+        sweeps = min(sweeps, left)
+        first = cooling.temperature(spent)
+        self.chain.sweep(sweeps, first * self.gap, (first + (cooling.cold - first) * sweeps / left) * self.gap)
+        if sweeps == left:
+            self._end_cooling()
+        return sweeps
+
+    def finish(self) -> None:
+        if self.cooling is not None:
+            self._end_cooling()
+        if not self.core.n or self.optimal:
+            return
+        self.chain.load(self.state)
+        if self.plan.exact and self.chain.quench(1):
+            return
+        whole = self.best().copy()
+        if descend(self.plan.form, whole):
+            self.whole, self.state = whole, self.plan.reduction.project(whole)
+            self.cost = self.plan.form.energy(whole)
+
+    def best(self) -> Codes:
+        if self.whole is None:
+            self.whole = self.plan.reduction.lift(self.state)
+        return self.whole
+
+    def adopt(self, codes: Codes) -> None:
+        if self.core.n:
+            self._merge(self.plan.reduction.project(codes))
+
+    def _end_cooling(self) -> None:
+        self.cooling = None
+        self.chain.quench(QUENCH_SWEEPS)
+        self._merge(self.chain.codes())
+
+    def _merge(self, other: Codes) -> None:
+        self.whole = None
+        differing = np.count_nonzero(other != self.state) / len(other) if self.mirrored else 0
+        if differing > 0.5:  # With no fields, a state and its mirror image are one answer.
+            other, differing = 1 - other, 1 - differing
+        change = merge(self.core.view, self.state, other)
+        if differing > 0.2 and len(self.core.pairs.weights) < 8 * len(other):
+            change += merge(self.core.view, self.state, 1 - other)
+        if change < 0:
+            self.cost += change
+            if not abs(change) < abs(self.cost) < math.inf:  # The running sum has lost its digits.
+                self.cost = self.plan.form.energy(self.best())
+            self.optimal = self._at_bound()
+
+    def _at_bound(self) -> bool:
+        return not self.core.n or (self.cost < math.inf and self.core.view.at_bound(self.state))

@@ -1,0 +1,56 @@
+"""What the driver asks of a problem and of a method of search."""
+
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from mrem.checks import Codes
+from mrem.network.names import Names
+
+
+class Searcher(Protocol):
+    """One job's search. It holds no lock or global state, and it pickles."""
+
+    method: str
+    sweep_seconds: float  # A rough cost of a sweep, the same on every machine; it sizes slices of work.
+    finish_seconds: float  # Likewise, of `finish` and of judging its answer.
+    default_sweeps: int
+    cost: float  # Of the best, up to rounding: the objective, negated if maximised; inf if none is feasible.
+    optimal: bool  # Whether the best is proven so.
+
+    def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
+        """Do from one sweep up to this many, and return how many.
+
+        `spent` is the share of the budget that is gone, and `per_sweep` the share that a sweep takes.
+        """
+
+    def finish(self) -> None:
+        """Cut the work in hand short with a descent. It may follow an `advance` that was interrupted."""
+
+    def best(self) -> Codes:
+        """The best so far, which the caller may keep."""
+
+    def adopt(self, codes: Codes) -> None:
+        """Take what is better in another answer."""
+
+
+class Task(Protocol):
+    """A problem as the driver sees it. Answers are codes; only `decode` gives them the user's form."""
+
+    maximize: bool
+    neurons: Names
+
+    def searcher(self, seed: int, time_limit: float) -> Searcher: ...
+
+    def encode(self, start: Any) -> Codes:
+        """Check a user's start."""
+
+    def decode(self, codes: Codes) -> NDArray[Any]: ...
+
+    def objective(self, codes: Codes) -> float:
+        """Computed afresh from the user's numbers."""
+
+
+class Problem(Protocol):
+    @property
+    def task(self) -> Task: ...
