@@ -19,7 +19,10 @@ TINY = Instance("tiny", sparse.csr_array([[0.0, 1.0], [0.0, 0.0]]), True)
 def to_bqm(instance: Instance) -> dimod.BinaryQuadraticModel:
     pairs = sparse.triu(instance.upper, 1).tocoo()
     return dimod.BQM.from_numpy_vectors(
-        instance.upper.diagonal(), (pairs.row, pairs.col, pairs.data), 0, "SPIN" if instance.is_cut else "BINARY"
+        instance.upper.diagonal(),
+        (pairs.row, pairs.col, pairs.data),
+        0,
+        "SPIN" if instance.is_cut else "BINARY",
     )
 
 
@@ -67,7 +70,9 @@ def _least_call(sample: Callable, repeats: int) -> float:
 
 def best_mark(instance: Instance, seconds: float = 1.0) -> Mark:
     """The best mean cost of any peer in `seconds`. While that is the record, the budget is halved."""
-    peers = [Annealer(*peer, instance, reads) for peer in (("dwave", dwave), ("OpenJij", jij)) for reads in (1, 8)]
+    peers = [
+        Annealer(*peer, instance, reads) for peer in (("dwave", dwave), ("OpenJij", jij)) for reads in (1, 8)
+    ]
     while True:
         marks = []
         for peer in peers:

@@ -87,7 +87,9 @@ def generated(seed: int) -> Iterator[Instance]:
     yield full("dense uniform", rng.random((700, 700)))
     yield full("dense normal QUBO", normal((1500, 1500)), False)
     yield weighted("Cauchy, degree 10", nx.gnm_random_graph(4000, 20000, seed), rng.standard_cauchy)
-    yield weighted("log-normal, degree 30", nx.gnm_random_graph(2000, 30000, seed), lambda m: np.exp(2 * normal(m)))
+    yield weighted(
+        "log-normal, degree 30", nx.gnm_random_graph(2000, 30000, seed), lambda m: np.exp(2 * normal(m))
+    )
     yield full("dense Cauchy", rng.standard_cauchy((600, 600)))
     yield weighted("hubs, unit", nx.barabasi_albert_graph(8000, 5, seed), np.ones)
     yield weighted("hubs, normal", nx.barabasi_albert_graph(5000, 8, seed), normal)

@@ -71,7 +71,13 @@ def print_race(title: str, races: Iterable[tuple[str, str, Mark, Mark]]) -> None
     def rows():
         for name, objective, peer, ours in races:
             ratios.append(peer.seconds / ours.seconds)
-            yield name, peer.name, objective, *map(show_seconds, (peer.seconds, ours.seconds)), f"{ratios[-1]:.1f}"
+            yield (
+                name,
+                peer.name,
+                objective,
+                *map(show_seconds, (peer.seconds, ours.seconds)),
+                f"{ratios[-1]:.1f}",
+            )
 
     print_table(title, ("input", "best peer", "its objective", "its time", "mrem's time", "ratio"), rows())
     average = geometric_mean(ratios) if min(ratios) > 0 else 0

@@ -26,6 +26,9 @@ cdef inline uint64_t pack(const uint8_t* flags) noexcept nogil:
     return bits
 
 
+cdef float TIE = 1.0 / 1024  # Far below one unit: enough for staying to win a tie when there is no noise.
+
+
 cdef struct Offers:
     float[BLOCK] bonus     # The noise behind each neuron's choice.
     int32_t[BLOCK] choice  # With more than two states.
@@ -59,7 +62,7 @@ cdef inline uint64_t offer_states(const Grid* grid, const whole* field, const wh
         noise = draw_noise(rng)
         for i in range(BLOCK):
             bonus = temperature * heat[i] * noise[i]
-            cost = <float>field[i] - (<float>0.25 if state[i] == m else bonus)  # Staying wins a tie.
+            cost = <float>field[i] - (TIE if state[i] == m else bonus)
             offers.choice[i] = m if cost < least[i] else offers.choice[i]
             offers.bonus[i] = bonus if cost < least[i] else offers.bonus[i]
             least[i] = cost if cost < least[i] else least[i]
@@ -80,12 +83,13 @@ cdef inline void push(const Grid* grid, whole* field, Py_ssize_t place, whole si
     """Add a neuron's weights to one plane of its neighbours' fields, or take them off."""
     cdef const whole* weights = <const whole*>grid.weights
     cdef const int32_t* indices = grid.indices
+    cdef whole mask = sign >> 1  # There is no vector product of bytes.
     cdef int64_t e, stop
     cdef int i
     if grid.dense:
         weights += place * grid.stride
-        for e in range((grid.n + 15) & ~15):
-            field[e] += sign * weights[e]
+        for e in range((grid.n + 31) & ~31):
+            field[e] += (weights[e] ^ mask) - mask
         return
     e, stop = grid.indptr[place], grid.indptr[place + 1]
     while e < stop:
@@ -145,83 +149,70 @@ cdef int64_t sweep_fields(const Grid* grid, whole* field, whole* state, uint64_t
     return sweep_as(grid, field, state, rng, temperature, False, False)
 
 
-cdef void load_codes(const Grid* grid, whole* field, whole* state, const int32_t* codes) noexcept nogil:
-    cdef Py_ssize_t p
-    for p in range(grid.n):
-        if state[p] != codes[grid.order[p]]:
-            move(grid, field, state, p, <whole>codes[grid.order[p]])
+cdef enum Errand:
+    START, SWEEP, LOAD, READ_CODES, READ_GAPS
 
 
-cdef void start_at_zero(const Grid* grid, whole* field) noexcept nogil:
-    cdef Py_ssize_t p
-    memcpy(field, grid.bias, grid.planes * grid.stride * sizeof(whole))
-    if grid.k > 2:
-        for p in range(grid.n):
-            push(grid, field, p, <whole>1)
-
-
-cdef void read_chain(const Grid* grid, const whole* field, const whole* state, int32_t* codes,
-                     double* gaps) noexcept nogil:
+cdef int64_t perform(Errand errand, const Grid* grid, whole* state, uint64_t* rng, float temperature,
+                     int32_t* codes, double* gaps) noexcept nogil:
+    """All that a chain does, behind one choice of type. The planes of fields follow the states."""
+    cdef whole* field = state + grid.stride
     cdef Py_ssize_t p, m
     cdef double gap
-    if codes != NULL:
-        for p in range(grid.n):
-            codes[grid.order[p]] = state[p]
-        return
+    if errand == SWEEP:
+        return sweep_fields(grid, field, state, rng, temperature)
+    if errand == START:
+        memcpy(field, grid.bias, grid.planes * grid.stride * sizeof(whole))
     for p in range(grid.n):
-        gap = INFINITY
-        for m in range(grid.k):
-            if m != state[p]:
-                gap = min(gap, move_cost(grid, field, state, p, m))
-        gaps[grid.order[p]] = gap / grid.heat[p] if grid.heat[p] > 0 else 0
+        if errand == START and grid.k > 2:
+            push(grid, field, p, <whole>1)
+        elif errand == LOAD and state[p] != codes[grid.order[p]]:
+            move(grid, field, state, p, <whole>codes[grid.order[p]])
+        elif errand == READ_CODES:
+            codes[grid.order[p]] = state[p]
+        elif errand == READ_GAPS and grid.heat[p] > 0:
+            gap = INFINITY
+            for m in range(grid.k):
+                gap = min(gap, INFINITY if m == state[p] else move_cost(grid, field, state, p, m))
+            gaps[grid.order[p]] = gap / grid.heat[p]
+    return 0
 
 
 @cython.final
 cdef class FieldChain(Chain):
-    """A chain on a `Layout`. Every neuron starts in state 0."""
+    """A chain on a `Layout`."""
 
     cdef const Grid* grid
     cdef uint8_t[::1] memory
-    cdef void* field
-    cdef void* state
 
     def __init__(self, Layout layout, uint64_t seed):
         self.source, self.grid, self.rng = layout, &layout.grid, seed
-        cdef Py_ssize_t plane = self.grid.stride * (4 if self.grid.wide else 2)
-        self.memory = np.zeros((self.grid.planes + 1) * plane + LINE, np.uint8)
-        self.state = aligned(&self.memory[0])
-        self.field = <uint8_t*>self.state + plane
+        self.memory = np.zeros((self.grid.planes + 1) * self.grid.stride * self.grid.width + LINE, np.uint8)
         with nogil:
-            if self.grid.wide:
-                start_at_zero(self.grid, <int32_t*>self.field)
-            else:
-                start_at_zero(self.grid, <int16_t*>self.field)
+            self.do(START, 0, NULL, NULL)
+
+    cdef int64_t do(self, Errand errand, float temperature, int32_t* codes, double* gaps) noexcept nogil:
+        cdef void* state = aligned(&self.memory[0])
+        if self.grid.width == 1:
+            return perform(errand, self.grid, <int8_t*>state, &self.rng, temperature, codes, gaps)
+        if self.grid.width == 2:
+            return perform(errand, self.grid, <int16_t*>state, &self.rng, temperature, codes, gaps)
+        return perform(errand, self.grid, <int32_t*>state, &self.rng, temperature, codes, gaps)
 
     cdef int64_t step(self, float temperature) noexcept nogil:
-        if self.grid.wide:
-            return sweep_fields(self.grid, <int32_t*>self.field, <int32_t*>self.state, &self.rng, temperature)
-        return sweep_fields(self.grid, <int16_t*>self.field, <int16_t*>self.state, &self.rng, temperature)
+        return self.do(SWEEP, temperature, NULL, NULL)
 
     def load(self, const int32_t[::1] codes):
         with nogil:
-            if self.grid.wide:
-                load_codes(self.grid, <int32_t*>self.field, <int32_t*>self.state, &codes[0])
-            else:
-                load_codes(self.grid, <int16_t*>self.field, <int16_t*>self.state, &codes[0])
+            self.do(LOAD, 0, <int32_t*>&codes[0], NULL)
 
     def codes(self):
         cdef int32_t[::1] codes = np.empty(self.grid.n, np.int32)
-        self.read(&codes[0], NULL)
+        self.do(READ_CODES, 0, &codes[0], NULL)
         return codes.base
 
     def gaps(self):
         """The cost of each neuron's cheapest move, over its heat."""
-        cdef double[::1] gaps = np.empty(self.grid.n)
-        self.read(NULL, &gaps[0])
+        cdef double[::1] gaps = np.zeros(self.grid.n)
+        self.do(READ_GAPS, 0, NULL, &gaps[0])
         return gaps.base
-
-    cdef void read(self, int32_t* codes, double* gaps) noexcept:
-        if self.grid.wide:
-            read_chain(self.grid, <int32_t*>self.field, <int32_t*>self.state, codes, gaps)
-        else:
-            read_chain(self.grid, <int16_t*>self.field, <int16_t*>self.state, codes, gaps)

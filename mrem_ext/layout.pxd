@@ -1,8 +1,9 @@
-from libc.stdint cimport int16_t, int32_t, int64_t, uintptr_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uintptr_t
 
 from mrem_ext.net cimport View
 
 ctypedef fused whole:
+    int8_t
     int16_t
     int32_t
 
@@ -17,7 +18,8 @@ cdef struct Grid:
     Py_ssize_t planes  # Fields per neuron: one for two states (cost of 1 less cost of 0), else k.
     Py_ssize_t stride  # Of a plane, and of a dense row. Places from n on are padding.
     Py_ssize_t classes
-    bint dense, wide
+    Py_ssize_t width   # Bytes in a weight, a field and a state.
+    bint dense
     const int32_t* order   # The neuron at each place.
     const int32_t* bounds  # Sparse: class c, whose neurons share no pair, is bounds[c] to bounds[c + 1].
     const int64_t* indptr
@@ -31,7 +33,7 @@ cdef class Layout:
     cdef Grid grid
     cdef View view
     cdef list arrays
-    cdef readonly bint exact
+    cdef Py_ssize_t arrange(self, int32_t[::1] place, Py_ssize_t degree) except -1
     cdef const void* keep(self, array)
 
 

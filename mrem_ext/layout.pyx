@@ -1,21 +1,21 @@
 """Lay a two-state or Potts network out for the annealing chain, in small integers.
 
-Each neuron's field has its own unit, a power of two, so that no sum overflows and a weak neuron keeps
+Each neuron's field has its own unit, so that no sum overflows and a weak neuron keeps
 as many digits as a strong one. Integers never drift. The rounding only steers the search: states are
 compared on the true weights.
 """
 import numpy as np
 
 from libc.math cimport INFINITY, copysign, fabs, frexp, ldexp, sqrt
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
 
-from mrem_ext.net cimport Net, Row, row_of
+from mrem_ext.net cimport Net, Row, View, row_of
 
 cdef enum:
-    NARROW_BITS = 14
-    WIDE_BITS = 29
-    NARROW_DEGREE = 256  # Longer rows would leave a rounded int16 weight under 5 bits.
-    DENSE_SHARE = 20     # Adding whole rows in vector instructions wins from 1/20 full.
+    EXACT_8 = 1
+    EXACT_16 = 2
+    LONG_ROW = 2500  # On longer rows, rounding to int16 could put errors of 1% into the fields.
+    VECTOR = 32      # Adding this many bytes of a whole row costs as much as one sparse entry.
 
 
 cdef class Layout:
@@ -27,49 +27,55 @@ cdef class Layout:
         self.view, self.arrays = view, []
         grid.n, grid.k, grid.planes = net.n, net.k, 1 if net.k == 2 else net.k
         grid.stride = (net.n // BLOCK + 2) * BLOCK
-        grid.dense = net.indptr[net.n] * DENSE_SHARE >= net.n * net.n
 
         cdef double[:, ::1] bias = np.empty((net.n, grid.planes))
-        cdef double[::1] scale = np.empty(net.n), sigma = np.empty(net.n)
+        cdef double[::1] scale = np.empty(net.n), reach = np.empty(net.n), sigma = np.empty(net.n)
         cdef Py_ssize_t i, degree = 0
-        cdef bint exact = True
+        cdef int exact = EXACT_16 | (EXACT_8 if net.k < 128 else 0)
         with nogil:
             for i in range(net.n):
-                scale[i] = measure(net, i, &bias[i, 0], &sigma[i])
-                exact = exact and is_whole(net, i, &bias[i, 0], grid.planes, scale[i])
+                reach[i] = measure(net, i, &bias[i, 0], &sigma[i])
+                if exact:
+                    exact &= exactness(net, i, &bias[i, 0], grid.planes, binary_scale(reach[i], 15))
                 degree = max(degree, net.indptr[i + 1] - net.indptr[i])
-        self.exact, grid.wide = exact, not exact and degree > NARROW_DEGREE
-        if grid.wide:
-            for i in range(net.n):
-                scale[i] = ldexp(scale[i], WIDE_BITS - NARROW_BITS)
+        grid.width = 1 if exact & EXACT_8 else 2 if exact or degree <= LONG_ROW else 4
+        grid.dense = net.indptr[net.n] * VECTOR >= net.n * net.n * grid.width
+        if not exact and not grid.dense:  # Sparse rows are hardly slower for being wide.
+            grid.width = 4
 
-        order = np.arange(net.n, dtype=np.int32)
-        cdef int32_t[::1] place = order
-        cdef int64_t[::1] indptr
-        cdef Py_ssize_t entries = net.n * grid.stride
-        order, bounds = (order, np.int32([0, net.n])) if grid.dense else sort_into_classes(view, degree)
-        grid.classes, grid.bounds = len(bounds) - 1, <const int32_t*>self.keep(bounds)
-        grid.order = <const int32_t*>self.keep(order)
-        if not grid.dense:
-            indptr = np.zeros(net.n + 1, np.int64)
-            for i in range(net.n):
-                place[grid.order[i]] = <int32_t>i
-                indptr[i + 1] = indptr[i] + padded(row_of(net, grid.order[i]).length)
-            entries = indptr[net.n]
-            grid.indptr = <const int64_t*>self.keep(indptr.base)
-            grid.indices = <const int32_t*>self.keep(np.empty(entries + 1, np.int32))
-        dtype = np.int32 if grid.wide else np.int16
-        grid.weights = aligned(self.keep(np.zeros(entries + LINE, dtype)))
-        grid.bias = self.keep(np.zeros(grid.planes * grid.stride, dtype))
+        cdef int32_t[::1] place = np.arange(net.n, dtype=np.int32)
+        cdef Py_ssize_t entries = self.arrange(place, degree)
+        grid.weights = aligned(self.keep(np.zeros(entries * grid.width + LINE, np.uint8)))
+        grid.bias = self.keep(np.zeros(grid.planes * grid.stride * grid.width, np.uint8))
         cdef float* heat = <float*>self.keep(np.zeros(grid.stride, np.float32))
         grid.heat = heat
+        cdef double top = 2**15 - 2 - degree if grid.width == 2 else 2**29  # With room for rounding errors.
         with nogil:
             for i in range(net.n):
+                scale[i] = binary_scale(reach[i], 8 * grid.width - 1) if exact else top / reach[i]
                 heat[place[i]] = <float>(sigma[i] * scale[i])
-            if grid.wide:
-                fill(net, grid, &place[0], &scale[0], &bias[0, 0], <int32_t*>grid.weights)
-            else:
+            if grid.width == 1:
+                fill(net, grid, &place[0], &scale[0], &bias[0, 0], <int8_t*>grid.weights)
+            elif grid.width == 2:
                 fill(net, grid, &place[0], &scale[0], &bias[0, 0], <int16_t*>grid.weights)
+            else:
+                fill(net, grid, &place[0], &scale[0], &bias[0, 0], <int32_t*>grid.weights)
+
+    cdef Py_ssize_t arrange(self, int32_t[::1] place, Py_ssize_t degree) except -1:
+        """Put the neurons in their places, which start in order. Return the room that the weights need."""
+        cdef Grid* grid = &self.grid
+        order, bounds = (place.base, np.int32([0, grid.n])) if grid.dense else sort_into_classes(self.view, degree)
+        grid.order, grid.bounds = <const int32_t*>self.keep(order), <const int32_t*>self.keep(bounds)
+        grid.classes = len(bounds) - 1
+        if grid.dense:
+            return grid.n * grid.stride
+        cdef int64_t* indptr = <int64_t*>self.keep(np.zeros(grid.n + 1, np.int64))
+        cdef Py_ssize_t p
+        for p in range(grid.n):
+            place[grid.order[p]] = <int32_t>p
+            indptr[p + 1] = indptr[p] + padded(row_of(&self.view.net, grid.order[p]).length)
+        grid.indptr, grid.indices = indptr, <const int32_t*>self.keep(np.empty(indptr[grid.n] + 1, np.int32))
+        return indptr[grid.n]
 
     def __reduce__(self):
         return Layout, (self.view,)
@@ -80,7 +86,7 @@ cdef class Layout:
 
     @property
     def bits(self):
-        return 32 if self.grid.wide else 16
+        return 8 * self.grid.width
 
     cdef const void* keep(self, array):
         """Keep an array alive, and return where it starts."""
@@ -94,12 +100,14 @@ cdef inline Py_ssize_t padded(Py_ssize_t length) noexcept nogil:
 
 
 cdef double measure(const Net* net, Py_ssize_t i, double* bias, double* sigma) noexcept nogil:
-    """Write a neuron's fields with no neighbour on, and the norm of its row. Return its int16 scale."""
+    """Write a neuron's fields with no neighbour on, and the norm of its row.
+
+    Return a bound on the size of its fields.
+    """
     cdef Row row = row_of(net, i)
     cdef const double* unary = net.unary + i * net.k
     cdef double total = 0, reach = 0, square = 0, least = INFINITY, peak = 0, coupling = net.tables.coupling
     cdef Py_ssize_t e, m
-    cdef int exponent
     for e in range(row.length):
         total += row.weights[e]
         reach += fabs(row.weights[e])
@@ -111,33 +119,44 @@ cdef double measure(const Net* net, Py_ssize_t i, double* bias, double* sigma) n
     # A bias far beyond the neighbours' reach decides alone. Clipped, it leaves digits for the weights.
     cdef double limit = 4 * reach if reach > 0 else 1e-280
     if net.k == 2:
-        bias[0] = min(max(unary[1] - unary[0], -limit), limit) - coupling * total / 2
-        peak = fabs(bias[0])
+        peak = min(max(unary[1] - unary[0], -limit), limit)
+        bias[0] = peak - coupling * total / 2
+        peak, reach = fabs(peak), reach / 2  # Fields swing both ways from the middle.
     else:
         for m in range(net.k):
             least = min(least, unary[m])
         for m in range(net.k):
             bias[m] = min(unary[m] - least, limit)
             peak = max(peak, bias[m])
-    frexp(peak + reach, &exponent)
-    return ldexp(1, NARROW_BITS - max(exponent, -960))
+    return max(peak + reach, 1e-290)
+
+
+cdef inline double binary_scale(double reach, Py_ssize_t bits) noexcept nogil:
+    """The largest power of two that keeps `reach` below 2**bits."""
+    cdef int exponent
+    frexp(reach, &exponent)
+    return ldexp(1, <int>bits - exponent)
 
 
 cdef inline int32_t nearest(double value) noexcept nogil:
+    """A weight may be twice as large as any field. It then wraps round in its type, and so do the sums."""
     return <int32_t>(value + copysign(0.5, value))
 
 
-cdef bint is_whole(const Net* net, Py_ssize_t i, const double* bias, Py_ssize_t planes,
+cdef int exactness(const Net* net, Py_ssize_t i, const double* bias, Py_ssize_t planes,
                    double scale) noexcept nogil:
+    """Which types hold a neuron's numbers without rounding."""
     cdef Row row = row_of(net, i)
     cdef double value, coupling = net.tables.coupling
-    cdef Py_ssize_t e, m, misses = 0
+    cdef Py_ssize_t e, m
+    cdef int32_t bits = 0, misses = 0
     for m in range(planes):
-        misses += nearest(bias[m] * scale) != bias[m] * scale
+        value = bias[m] * scale
+        bits, misses = bits | <int32_t>value, misses | (<int32_t>value != value)
     for e in range(row.length):
         value = row.weights[e] * coupling * scale
-        misses += nearest(value) != value
-    return misses == 0
+        bits, misses = bits | <int32_t>value, misses | (<int32_t>value != value)
+    return 0 if misses else EXACT_16 if bits & 255 else EXACT_16 | EXACT_8
 
 
 cdef sort_into_classes(View view, Py_ssize_t degree):

@@ -3,7 +3,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, log
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from mrem_ext.layout cimport BLOCK, GROUP, LINE, Grid, Layout, aligned, whole

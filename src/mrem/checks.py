@@ -57,7 +57,9 @@ def real_array(name: str, value: Any, *, allow_inf: bool = False) -> Floats:
     try:
         array = np.asarray(value)
         if array.dtype.kind not in "biufO" or np.ma.is_masked(value):
-            raise TypeError("it has masked entries" if array.dtype.kind in "biuf" else f"it holds {array.dtype}")
+            raise TypeError(
+                "it has masked entries" if array.dtype.kind in "biuf" else f"it holds {array.dtype}"
+            )
         array = array.astype(np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers, but: {error}") from None

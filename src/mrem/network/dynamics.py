@@ -131,14 +131,18 @@ class Dynamics:
 def descend(form: Form, codes: Codes) -> bool:
     """Run the full rule in cyclic order until it converges, in place. Say whether anything moved."""
     cyclic = np.arange(form.n, dtype=np.int32)
-    return Runner(form.view, form.view, ORDERS.index("sequence"), cyclic, False, UNLIMITED, False).descend(codes)
+    return Runner(form.view, form.view, ORDERS.index("sequence"), cyclic, False, UNLIMITED, False).descend(
+        codes
+    )
 
 
 def _sequence(order: Iterable[Hashable], neurons: Names) -> Codes:
     try:
         picks = as_list(order)
     except TypeError:
-        raise TypeError(f"order={order!r} is neither the name of an order nor a sequence of neurons.") from None
+        raise TypeError(
+            f"order={order!r} is neither the name of an order nor a sequence of neurons."
+        ) from None
     if not picks and len(neurons):
         raise ValueError("order is empty; list the neurons to update.")
     codes = neurons.codes(picks)

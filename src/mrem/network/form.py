@@ -25,7 +25,7 @@ class Form:
             pairs.indptr, pairs.indices, pairs.weights, pairs.table_of, pool.values, pool.layout,
             unary, self.counts, pairs.dense,
         )  # fmt: skip
-        self.plan: Any = None  # What `solve` prepares once and keeps.
+        self.prepared: Any = None  # What `solve` prepares once and keeps.
 
     @classmethod
     def checked(cls, pairs: Pairs, unary: Floats) -> "Form":
@@ -45,7 +45,9 @@ class Form:
         forbidden = np.flatnonzero(self.unary[np.arange(self.n), codes] == np.inf)
         if len(forbidden):
             neuron, state = neurons.values[forbidden[0]], states.values[codes[forbidden[0]]]
-            raise ValueError(f"{argument} gives neuron {neuron!r} the forbidden state {state!r}; pick another.")
+            raise ValueError(
+                f"{argument} gives neuron {neuron!r} the forbidden state {state!r}; pick another."
+            )
 
     def energy(self, codes: Codes) -> float:
         return self.view.energy(codes)

@@ -35,7 +35,7 @@ class Names:
     def of_length(cls, argument: str, values: Iterable[Hashable] | None, length: int) -> "Names":
         names = cls(argument, range(length) if values is None else values)
         if len(names) != length:
-            raise ValueError(f"{argument} has {len(names)} names, but the arrays have {length} {argument}.")
+            raise ValueError(f"{argument} has {len(names)} names, but the arrays call for {length}.")
         return names
 
     def __len__(self) -> int:
@@ -55,6 +55,8 @@ class Names:
     @cached_property
     def array(self) -> NDArray[Any]:
         """The values, in a plain dtype if that keeps each as it is."""
+        if isinstance(self.values, range):
+            return np.arange(self.values.start, self.values.stop, self.values.step)
         if len(set(map(type, self.values))) == 1 and np.isscalar(self.values[0]):
             array = np.array(self.values)
             if array.tolist() == list(self.values):

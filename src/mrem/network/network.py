@@ -153,18 +153,25 @@ class Network:
         array([1, 1])
         """
         thresholds = self._thresholds if thresholds is KEEP else thresholds
-        return _assembled(self._terms, thresholds, self._neurons, self._states, self._rule if rule is KEEP else rule)
+        return _assembled(
+            self._terms, thresholds, self._neurons, self._states, self._rule if rule is KEEP else rule
+        )
 
     def __add__(self, other: "Network") -> "Network":
         """The network whose energy is the sum of both."""
         if not isinstance(other, Network):
             return NotImplemented
-        for what, ours, theirs in ("neurons", self._neurons, other._neurons), ("states", self._states, other._states):
+        for what, ours, theirs in (
+            ("neurons", self._neurons, other._neurons),
+            ("states", self._states, other._states),
+        ):
             if ours.values != theirs.values and ours.tuple != theirs.tuple:
                 raise ValueError(f"Networks add only over the same {what}, in order: {ours} is not {theirs}.")
         rules = {self._rule, other._rule} - {"full"}
         if len(rules) > 1:
-            raise ValueError(f"The rules {self._rule!r} and {other._rule!r} clash; set the rule on one side only.")
+            raise ValueError(
+                f"The rules {self._rule!r} and {other._rule!r} clash; set the rule on one side only."
+            )
         thresholds, rule = self._thresholds + other._thresholds, rules.pop() if rules else "full"
         return _assembled(self._terms + other._terms, thresholds, self._neurons, self._states, rule)
 

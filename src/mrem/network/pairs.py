@@ -102,7 +102,12 @@ class Pairs:
         """The row, column, weight and table of each non-zero entry."""
         if self.dense and self.n:
             rows, places = self.weights.reshape(self.n, -1).nonzero()
-            return rows.astype(np.int32), self.indices[places], self.weights[self.weights != 0], self.tables()[places]
+            return (
+                rows.astype(np.int32),
+                self.indices[places],
+                self.weights[self.weights != 0],
+                self.tables()[places],
+            )
         rows = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(self.indptr))
         return rows, self.indices, self.weights, self.tables()
 
@@ -145,9 +150,15 @@ class Pairs:
         if self.dense and other.dense:
             columns = np.concatenate([self.indices, other.indices])
             order = np.argsort(columns, kind="stable")
-            weights = np.hstack([self.weights.reshape(n, -1), other.weights.reshape(n, -1)]).take(order, axis=1)
+            weights = np.hstack([self.weights.reshape(n, -1), other.weights.reshape(n, -1)]).take(
+                order, axis=1
+            )
             table_of = np.concatenate([self.tables(), other.tables() + len(self.pool)])[order]
-            return Pairs(self.indptr + other.indptr, columns[order], weights.ravel(), pool, table_of, dense=True)
+            return Pairs(
+                self.indptr + other.indptr, columns[order], weights.ravel(), pool, table_of, dense=True
+            )
         shifted = replace(other, table_of=other.tables() + len(self.pool))
-        rows, columns, weights, tables = map(np.concatenate, zip(self.entries(), shifted.entries(), strict=True))
+        rows, columns, weights, tables = map(
+            np.concatenate, zip(self.entries(), shifted.entries(), strict=True)
+        )
         return Pairs.from_entries(rows, columns, weights, tables, pool, n)

@@ -57,7 +57,9 @@ def pad_unary(unary: Any, k: int | None) -> tuple[Floats, Codes]:
     try:
         lengths = np.array([len(costs) for costs in unary], np.int32)
     except TypeError:
-        raise TypeError("unary must hold a list of costs for each neuron, such as [[0, 1], [2, 0]].") from None
+        raise TypeError(
+            "unary must hold a list of costs for each neuron, such as [[0, 1], [2, 0]]."
+        ) from None
     longest = int(lengths.max(initial=1))
     if k is not None and longest > k:
         raise ValueError(f"unary[{lengths.argmax()}] has {longest} costs, but states has only {k} names.")
@@ -89,7 +91,9 @@ def from_tables(tables: Mapping[Any, Any], neurons: Names, lengths: Codes, k: in
     rows, columns, table_of = np.array(entries, np.int32).reshape(-1, 3).T
     stored = Pool.of(pool.tables or [np.zeros((k, k))], pool.mirrors or [0])
     pairs = Pairs.from_entries(rows, columns, np.ones(len(rows)), table_of, stored, len(neurons))
-    return Terms(pairs, own=np.where(np.arange(k) < lengths[:, None], 0, np.inf) if (lengths < k).any() else 0.0)
+    return Terms(
+        pairs, own=np.where(np.arange(k) < lengths[:, None], 0, np.inf) if (lengths < k).any() else 0.0
+    )
 
 
 def _ends(key: Any, neurons: Names) -> tuple[int, int]:

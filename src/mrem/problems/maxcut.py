@@ -39,7 +39,9 @@ class MaxCut(PairwiseProblem):
 
     def _build_network(self) -> Network:
         """The cut is the total weight less the energy."""
-        return Network(self.task.form.pairs.matrix(-np.ones(1)), np.eye(self.k), neurons=self.task.neurons.values)
+        return Network(
+            self.task.form.pairs.matrix(-np.ones(1)), np.eye(self.k), neurons=self.task.neurons.values
+        )
 
 
 def read_adjacency(graph: Any) -> tuple[Matrix, Names]:

@@ -45,4 +45,6 @@ class PairwiseProblem(ABC):
         return encode(argument, values, self.task.neurons, self.task.states, self.task.noun)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self.task.neurons)} {self.task.noun}s, values {self.task.states}>"
+        return (
+            f"<{type(self).__name__}: {len(self.task.neurons)} {self.task.noun}s, values {self.task.states}>"
+        )

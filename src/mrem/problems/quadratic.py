@@ -1,6 +1,6 @@
 """Quadratic functions of binary variables: QUBO and Ising."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -44,6 +44,8 @@ class Qubo(Quadratic):
         The diagonal, or a key ``(u, u)``, holds the linear terms.
     maximize : bool
         Whether to maximise instead.
+    names : sequence, optional
+        Names for the rows of a matrix.
 
     Examples
     --------
@@ -51,10 +53,14 @@ class Qubo(Quadratic):
     {'a': 1, 'b': 1}
     """
 
-    def __init__(self, Q: Any, maximize: bool = False) -> None:
+    def __init__(self, Q: Any, maximize: bool = False, *, names: Iterable[Hashable] | None = None) -> None:
         self.maximize = bool(maximize)
-        matrix, names = _read_pairs("Q", Q, None)
-        super().__init__(np.zeros(len(names)), matrix, names, (0, 1), self.maximize)
+        matrix, variables = _read_pairs("Q", Q, None)
+        if names is not None:
+            if isinstance(Q, Mapping):
+                raise ValueError("names is for a matrix; a mapping's keys already name its variables.")
+            variables = Names.of_length("names", names, len(variables))
+        super().__init__(np.zeros(len(variables)), matrix, variables, (0, 1), self.maximize)
 
 
 class Ising(Quadratic):
@@ -87,7 +93,9 @@ class Ising(Quadratic):
         elif h:
             codes = names.codes(list(h))
             if codes.min() < 0:
-                raise ValueError(f"h names spin {list(h)[codes.argmin()]!r}, but J has only the spins {names}.")
+                raise ValueError(
+                    f"h names spin {list(h)[codes.argmin()]!r}, but J has only the spins {names}."
+                )
             linear[codes] = _biases("h", h) if fields is None else fields
         super().__init__(linear, matrix, names, (-1, 1), maximize=False)
 
@@ -96,7 +104,9 @@ def _read_pairs(name: str, terms: Any, more_labels: Mapping[Any, Any] | None) ->
     if not isinstance(terms, Mapping):
         matrix = square_matrix(name, terms)
         if is_graph(terms):
-            raise TypeError(f"{name} is a graph; pass a matrix or {{(u, v): bias}}, so that it is clear what counts.")
+            raise TypeError(
+                f"{name} is a graph; pass a matrix or {{(u, v): bias}}, so that it is clear what counts."
+            )
         return matrix, Names("variables", range(matrix.shape[0]))
     for key in terms:
         if not isinstance(key, tuple) or len(key) != 2:

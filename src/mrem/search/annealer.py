@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mrem.checks import Codes
+from mrem.checks import Codes, Floats
 from mrem.network.dynamics import descend
 from mrem.search.plan import Plan
 from mrem.search.schedule import Cooling, next_cooling
@@ -12,8 +12,8 @@ from mrem_ext.dynamics import random_state
 from mrem_ext.recombine import merge
 
 QUENCH_SWEEPS = 30  # Rounded weights may cycle; the last descent, on true weights, cannot.
-GLASS_GAP = 0.66  # The typical gap of a spin glass. Larger ones belong to neurons that their fields decide.
-OVERHEAD_SECONDS = 2e-5  # Of one cooling, in Python.
+GLASS_GAP = 0.66  # The mean gap of a spin glass, whatever its graph and weights.
+OVERHEAD_SECONDS = 3e-6  # Of one cooling, in Python.
 
 
 class Annealer:
@@ -27,18 +27,13 @@ class Annealer:
         self.seed, self.coolings = seed, 0
         self.cooling: Cooling | None = None
         self.whole: Codes | None = None  # The lifted best, until the best changes.
-        self.state = random_state(core.view, seed)
-        if core.n:
-            self.chain = plan.chain(seed ^ 0x5555555555555555)
-            self.chain.load(self.state)
-            self.chain.quench(QUENCH_SWEEPS)
-            self.state = self.chain.codes()
-            gaps = np.minimum(self.chain.gaps(), 2)
-            self.gap = min(gaps.sum() / max(np.count_nonzero(gaps), 1), GLASS_GAP)
-            self.gap = self.gap if self.gap > 0 else GLASS_GAP
-            self.mirrored = core.k == 2 and plan.method != "table annealing" and not core.unary.any()
-            merge_seconds = 3e-10 * len(core.pairs.weights) + OVERHEAD_SECONDS
-            self.shortest = 10 + 2 * merge_seconds / plan.sweep_seconds
+        self.chain = plan.chain(seed ^ 0x5555555555555555)
+        self.chain.load(random_state(core.view, seed))
+        self.chain.quench(QUENCH_SWEEPS)
+        self.state = self.chain.codes()  # The best, on the core.
+        self.gap = _typical_gap(self.chain.gaps())
+        self.mirrored = core.view.kind == "two states" == plan.form.view.kind and not core.unary.any()
+        self.shortest = 10 + 2 * (3e-10 * len(core.pairs.weights) + OVERHEAD_SECONDS) / plan.sweep_seconds
         self.cost = plan.form.energy(self.best())
         self.optimal = self._at_bound()
 
@@ -47,12 +42,16 @@ class Annealer:
             self.cooling = next_cooling(spent, per_sweep, self.coolings, self.core.n, self.shortest)
             self.coolings += 1
             fresh = self.cooling.fresh
-            self.chain.load(random_state(self.core.view, (self.seed + self.coolings) % 2**64) if fresh else self.state)
+            self.chain.load(
+                random_state(self.core.view, (self.seed + self.coolings) % 2**64) if fresh else self.state
+            )
         cooling = self.cooling
         left = max(round((cooling.end - spent) / per_sweep), 1)
         sweeps = min(sweeps, left)
         first = cooling.temperature(spent)
-        self.chain.sweep(sweeps, first * self.gap, (first + (cooling.cold - first) * sweeps / left) * self.gap)
+        self.chain.sweep(
+            sweeps, first * self.gap, (first + (cooling.cold - first) * sweeps / left) * self.gap
+        )
         if sweeps == left:
             self._end_cooling()
         return sweeps
@@ -60,15 +59,9 @@ class Annealer:
     def finish(self) -> None:
         if self.cooling is not None:
             self._end_cooling()
-        if not self.core.n or self.optimal:
-            return
-        self.chain.load(self.state)
-        if self.plan.exact and self.chain.quench(1):
-            return
         whole = self.best().copy()
         if descend(self.plan.form, whole):
-            self.whole, self.state = whole, self.plan.reduction.project(whole)
-            self.cost = self.plan.form.energy(whole)
+            self.whole = whole
 
     def best(self) -> Codes:
         if self.whole is None:
@@ -76,8 +69,7 @@ class Annealer:
         return self.whole
 
     def adopt(self, codes: Codes) -> None:
-        if self.core.n:
-            self._merge(self.plan.reduction.project(codes))
+        self._merge(self.plan.reduction.project(codes))
 
     def _end_cooling(self) -> None:
         self.cooling = None
@@ -99,4 +91,13 @@ class Annealer:
             self.optimal = self._at_bound()
 
     def _at_bound(self) -> bool:
-        return not self.core.n or (self.cost < math.inf and self.core.view.at_bound(self.state))
+        return self.cost < math.inf and self.core.view.at_bound(self.state)
+
+
+def _typical_gap(gaps: Floats) -> float:
+    """The unit of temperature, from what each neuron of a local minimum would pay to move."""
+    mean = float(np.minimum(gaps, 2).sum()) / max(np.count_nonzero(gaps), 1)
+    if mean <= 0:
+        return GLASS_GAP
+    # A larger mean shows that fields decide many neurons. The rest then have fewer rivals, and freeze later.
+    return min(mean, GLASS_GAP**2 / mean)

@@ -146,7 +146,9 @@ class Search:
                 else:
                     leader = self._round(budget, origin)
                 if show:
-                    progress.show(max(leader.sweeps / sweeps, elapsed / budget.seconds), record.sign * record.cost)
+                    progress.show(
+                        max(leader.sweeps / sweeps, elapsed / budget.seconds), record.sign * record.cost
+                    )
 
     def _round(self, budget: Budget, origin: float) -> Job:
         """Let the jobs work side by side, then share the best. Return a job that has it."""

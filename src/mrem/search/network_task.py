@@ -10,7 +10,7 @@ from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.names import Names, encode
 from mrem.search.annealer import Annealer
-from mrem.search.plan import prepare
+from mrem.search.plan import Plan, prepare
 from mrem.search.protocols import Searcher
 
 PREPARING_SHARE = 0.2  # Of a time limit, for preparation that the search could do without.
@@ -31,7 +31,8 @@ class NetworkTask:
         return cls(network._form, network._neurons, network._states)
 
     def searcher(self, seed: int, time_limit: float) -> Searcher:
-        return Annealer(prepare(self.form, PREPARING_SHARE * time_limit), seed)
+        plan = prepare(self.form, PREPARING_SHARE * time_limit)
+        return Annealer(plan, seed) if isinstance(plan, Plan) else plan
 
     def encode(self, start: Any) -> Codes:
         codes = encode("start", start, self.neurons, self.states, self.noun)

@@ -1,86 +1,120 @@
-"""Choose a network's chain from its structure, and prepare what all its searchers share."""
+"""Choose a network's method from its structure, and prepare what all its searchers share."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from mrem.checks import Codes
 from mrem.cpu import vector
+from mrem.errors import Infeasible
+from mrem.network.dynamics import descend
 from mrem.network.form import Form
 from mrem.network.pairs import Pairs, Pool
+from mrem.search.solved import Solved
 from mrem.search.spins import Reduction, reduce, spin_form
+from mrem_ext import exact
 from mrem_ext.layout import Layout
 
-SPARSE_SHARE = 1 / 20  # A dense matrix that is emptier than this is searched as a sparse one.
+SPARSE_SHARE = 1 / 8  # A dense matrix that is emptier than this is searched as a sparse one.
+FEW_STATES = 2**15  # Trying them all takes well under a millisecond.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
+    """How to anneal a form."""
+
     form: Form
-    reduction: Reduction  # Its core is what the chain runs on.
+    reduction: Reduction  # Its core is what a chain runs on.
     method: str
-    source: Any  # What a chain is made from; None if the reduction left nothing.
+    source: Any  # What a chain is made from.
     sweep_seconds: float  # A rough figure that is the same on every machine.
-    allowance: float = np.inf  # The time that preparing was given, if that cut it short.
 
     def chain(self, seed: int) -> Any:
-        return (vector.FieldChain if isinstance(self.source, Layout) else vector.TableChain)(self.source, seed)
-
-    @property
-    def exact(self) -> bool:
-        """Whether a chain at rest is a local minimum of the true weights."""
-        return isinstance(self.source, Layout) and self.source.exact
+        return (vector.FieldChain if isinstance(self.source, Layout) else vector.TableChain)(
+            self.source, seed
+        )
 
 
-def prepare(form: Form, allowance: float) -> Plan:
-    """The form's plan, which is made once. `allowance` is the seconds that optional work may take."""
-    if form.plan is None or form.plan.allowance < allowance / 2:
-        form.plan = _make_plan(form, allowance)
-    return form.plan
+def prepare(form: Form, allowance: float) -> Plan | Solved:
+    """The form's plan, or its optimum. `allowance` is the seconds that optional work may take.
+
+    The form keeps the outcome. One that was made in haste is made again when there is more time.
+    """
+    plan, made_with = form.prepared or (None, 0)
+    if plan is None or made_with < allowance / 2:
+        plan = _make_plan(form, allowance)
+        form.prepared = plan, math.inf if isinstance(plan, Solved) or plan.reduction.complete else allowance
+    return plan
 
 
-def _make_plan(whole: Form, allowance: float) -> Plan:
-    form, pairs = whole, whole.pairs
+def _make_plan(form: Form, allowance: float) -> Plan | Solved:
+    if _has_few_states(form):
+        return _solved(form, exact.try_all(form.view), "enumeration")
+    # The plan gets a form of its own: one that held its own plan would wait for the garbage collector.
+    pairs = form.pairs
     if pairs.dense and np.count_nonzero(pairs.weights[::7]) * 7 < SPARSE_SHARE * len(pairs.weights):
-        form = Form(pairs.sparse(), form.unary, form.counts)
+        pairs = pairs.sparse()
+    form = Form(pairs, form.unary, form.counts)
     kind = form.view.kind
     if kind == "general":
-        return _table_plan(whole, form)
-    reduction = reduce(spin_form(form), allowance) if kind == "two states" else Reduction(_potts_form(form))
+        return _table_plan(form)
+    if kind == "potts":
+        return _field_plan(form, Reduction(_potts_form(form)), "Potts")
+    spins = spin_form(form)
+    if (codes := exact.satisfy(spins.view)) is not None:
+        return _solved(form, codes, "propagation")
+    reduction = reduce(spins, allowance)
+    if _has_few_states(reduction.core):
+        return _solved(form, reduction.lift(exact.try_all(reduction.core.view)), "elimination")
+    return _field_plan(form, reduction, "two-state")
+
+
+def _has_few_states(form: Form) -> bool:
+    return form.k == 1 or (form.n <= 32 and math.prod(form.counts.tolist()) <= FEW_STATES)
+
+
+def _solved(form: Form, codes: Codes | None, method: str) -> Solved:
+    if codes is None:
+        raise Infeasible("Every state of this network has a forbidden combination; permit more of them.")
+    descend(form, codes)  # For terms so small beside others that the sums above lost them.
+    return Solved(codes, form.energy(codes), method)
+
+
+def _field_plan(form: Form, reduction: Reduction, name: str) -> Plan:
     core = reduction.core
-    if not core.n:
-        return Plan(whole, reduction, "elimination", None, 1e-9)
     layout = Layout(core.view)
-    method = f"{'two-state' if core.k == 2 else 'Potts'} annealing ({'dense' if layout.dense else 'sparse'})"
     pushes = core.n**2 * layout.bits / 300 if layout.dense else len(core.pairs.weights)
     seconds = (4e-10 * core.n + 5e-11 * pushes) * (1 if core.k == 2 else 1 + core.k / 3) + 5e-8
-    return Plan(whole, reduction, method, layout, seconds, np.inf if reduction.complete else allowance)
+    return Plan(
+        form, reduction, f"{name} annealing ({'dense' if layout.dense else 'sparse'})", layout, seconds
+    )
 
 
 def _potts_form(form: Form) -> Form:
     """The same energy up to a constant, with one table."""
     pool = form.pairs.pool
     if len(pool) == 1:
-        return Form(form.pairs, form.unary, form.counts)
+        return form
     matrix = form.pairs.matrix(pool.cell(0, 0) - pool.cell(0, 1))
     return Form(Pairs.of(matrix, np.eye(form.k)), form.unary, form.counts)
 
 
-def _table_plan(whole: Form, form: Form) -> Plan:
-    pairs, pool = form.pairs, form.pairs.pool
-    finite = np.isfinite(pool.values)
-    high = np.maximum.reduceat(np.where(finite, pool.values, -np.inf), pool.layout[:, 0])
-    low = np.minimum.reduceat(pool.values, pool.layout[:, 0])
-    spread = np.where(high > low, high - low, 0)
-    heat = pairs.row_sums(spread, absolute=True)
+def _table_plan(form: Form) -> Plan:
+    pairs, (starts, heights, widths, _) = form.pairs, form.pairs.pool.layout.T
+    values = pairs.pool.values
+    finite = np.isfinite(values)
+    high = np.maximum.reduceat(np.where(finite, values, -np.inf), starts)
+    low = np.minimum.reduceat(values, starts)
+    heat = pairs.row_sums(np.where(high > low, high - low, 0), absolute=True)
     if not finite.all():
         # A forbidden entry costs more than all else together, so any feasible state beats any other.
-        own = form.unary.max(axis=1, initial=-np.inf, where=form.unary < np.inf) - form.unary.min(axis=1)
-        heat += own
+        heat += form.unary.max(axis=1, initial=-np.inf, where=form.unary < np.inf) - form.unary.min(axis=1)
         heat[heat == 0] = heat.max() or 1
-        penalty = np.repeat(np.where(high > -np.inf, high, 0), pool.layout[:, 1] * pool.layout[:, 2]) + 2 * heat.sum()
-        pairs = replace(pairs, pool=Pool(np.where(finite, pool.values, penalty), pool.layout))
-    core = Form(pairs, form.unary, form.counts)
-    seconds = 1e-9 * form.n * (4 + form.k) + 1e-10 * len(pairs.weights) * (4 + form.k) + 1e-7
+        penalty = np.repeat(np.where(high > -np.inf, high, 0) + 2 * heat.sum(), heights * widths)
+        pairs = replace(pairs, pool=Pool(np.where(finite, values, penalty), pairs.pool.layout))
     heat /= np.sqrt(np.maximum(np.diff(pairs.indptr), 1))  # Terms of mixed sign add like a random walk.
-    return Plan(whole, Reduction(core), "table annealing", (core.view, heat), seconds)
+    core = Form(pairs, form.unary, form.counts)
+    seconds = (1e-9 * form.n + 1e-10 * len(pairs.weights)) * (4 + form.k) + 1e-7
+    return Plan(form, Reduction(core), "table annealing", (core.view, heat), seconds)

@@ -11,12 +11,27 @@ from mrem.network.names import Names
 class Searcher(Protocol):
     """One job's search. It holds no lock or global state, and it pickles."""
 
-    method: str
-    sweep_seconds: float  # A rough cost of a sweep, the same on every machine; it sizes slices of work.
-    finish_seconds: float  # Likewise, of `finish` and of judging its answer.
-    default_sweeps: int
-    cost: float  # Of the best, up to rounding: the objective, negated if maximised; inf if none is feasible.
-    optimal: bool  # Whether the best is proven so.
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def sweep_seconds(self) -> float:
+        """A rough cost of a sweep, the same on every machine. It sizes slices of work."""
+
+    @property
+    def finish_seconds(self) -> float:
+        """Likewise, of `finish` and of judging its answer."""
+
+    @property
+    def default_sweeps(self) -> int: ...
+
+    @property
+    def cost(self) -> float:
+        """The best objective up to rounding, negated if it is maximised; inf if none is feasible."""
+
+    @property
+    def optimal(self) -> bool:
+        """Whether the best is proven so."""
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
         """Do from one sweep up to this many, and return how many.
@@ -28,7 +43,7 @@ class Searcher(Protocol):
         """Cut the work in hand short with a descent. It may follow an `advance` that was interrupted."""
 
     def best(self) -> Codes:
-        """The best so far, which the caller may keep."""
+        """The best so far, which the caller may keep but not change."""
 
     def adopt(self, codes: Codes) -> None:
         """Take what is better in another answer."""

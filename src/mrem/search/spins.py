@@ -13,7 +13,6 @@ from mrem.network.pairs import Pairs, Pool
 from mrem_ext import eliminate
 
 PRODUCT = np.array([[1.0, -1.0], [-1.0, 1.0]])
-SIGNS = np.array([-1.0, 1.0])
 
 WORTHWHILE = 0.02  # The share of the spins that a pass must remove to pay for itself.
 MAX_PASSES = 40
@@ -34,7 +33,7 @@ def spin_form(form: Form) -> Form:
     if pinned.any():  # Any field beyond the reach of the neighbours pins as well.
         reach = pairs.row_sums(np.abs(pairs.pool.values[:1]), absolute=True)
         field[pinned] = np.copysign(np.where(reach > 0, 4 * reach, 1), field)[pinned]
-    return Form(pairs, field[:, None] * SIGNS)
+    return Form(pairs, np.column_stack([-field, field]))
 
 
 @dataclass(frozen=True)
@@ -67,14 +66,16 @@ class Reduction:
         whole = np.empty(len(codes) + sum(len(removal.spins) for removal in self.removals), np.int32)
         whole[self.kept] = codes
         for removal in reversed(self.removals):
-            eliminate.restore(removal.indptr, removal.indices, removal.couplings, removal.field, removal.spins, whole)
+            eliminate.restore(
+                removal.indptr, removal.indices, removal.couplings, removal.field, removal.spins, whole
+            )
         return whole
 
 
 def reduce(form: Form, allowance: float) -> Reduction:
     """Remove spins in passes, while that pays and should fit in `allowance` seconds."""
     reduction = Reduction(form)
-    while reduction.core.n and len(reduction.removals) < MAX_PASSES:
+    while reduction.core.n > 8 and len(reduction.removals) < MAX_PASSES:
         allowance -= 3e-4 + 4e-8 * len(reduction.core.pairs.weights)
         if allowance < 0:
             return replace(reduction, complete=False)
@@ -99,5 +100,5 @@ def _remove(reduction: Reduction, removed: NDArray[np.bool_]) -> Reduction:
     )  # fmt: skip
     heads, tails, couplings, field = eliminate.remove(form.view, removed.view(np.uint8))
     half = from_entries(np.minimum(heads, tails), np.maximum(heads, tails), couplings, len(field))
-    core = Form(Pairs.of(half + half.T, PRODUCT), field[:, None] * SIGNS)
+    core = Form(Pairs.of(half + half.T, PRODUCT), np.column_stack([-field, field]))
     return Reduction(core, names[~removed], (*reduction.removals, removal))

@@ -1,0 +1,27 @@
+from typing import Any, final
+
+from numpy import int32, uint64
+from numpy.typing import NDArray
+
+from mrem_ext.net import View
+
+ORDERS: tuple[str, ...]
+STOPS: tuple[str, ...]
+
+def random_state(view: View, seed: int) -> NDArray[int32]: ...
+
+@final
+class Runner:
+    def __init__(
+        self,
+        view: View,
+        scores: View,
+        order: int,
+        sequence: NDArray[int32],
+        adjacent: bool,
+        max_steps: int,
+        tracing: bool,
+        cancelled: object = None,
+    ) -> None: ...
+    def run(self, states: NDArray[int32], random_start: bool, seeds: NDArray[uint64]) -> tuple[Any, ...]: ...
+    def descend(self, state: NDArray[int32]) -> bool: ...

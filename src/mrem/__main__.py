@@ -1,0 +1,3 @@
+from mrem.cli import main
+
+main()

@@ -1,0 +1,103 @@
+"""What all commands share: the options of a search, and what becomes of its result."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import mrem
+from mrem.checks import real_number
+from mrem.cli import answers
+from mrem.cli.answers import Labels
+from mrem.cli.files import check_writable, replacing
+from mrem.search.protocols import Problem
+
+PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+NEW_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+OPTIONS = (
+    click.option("--time", "time_limit", type=float, metavar="SECONDS", help="How long to search."),
+    click.option("--target", type=float, help="Stop on reaching this objective."),
+    click.option("--seed", type=click.IntRange(min=0), help="Without --time, a seed repeats its answer."),
+    click.option("--jobs", type=int, help="Searchers to run at once; -1 is one per core."),
+    click.option("--start", type=click.Path(exists=True, dir_okay=False, path_type=Path),
+                 help="An earlier output to improve."),
+    click.option("--output", type=NEW_FILE, help="Write the solution here; as JSON if the name ends in .json."),
+    click.option("--plot", type=NEW_FILE, help="Draw the progress of the search here."),
+    click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+)  # fmt: skip
+
+
+def search_options(command: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+def solve_and_report(
+    problem: Problem,
+    labels: Labels,
+    source: Path | None,
+    *,
+    time_limit: float | None,
+    target: float | None,
+    seed: int | None,
+    jobs: int | None,
+    start: Path | None,
+    output: Path | None,
+    plot: Path | None,
+    as_json: bool,
+) -> int:
+    """Return the exit code."""
+    if time_limit is not None:
+        real_number("--time", time_limit, positive=True)
+    if output:
+        check_writable("--output", output, source)
+    if plot:
+        _check_plot(plot, source, output)
+    initial = None if start is None else _read_start(start, problem, labels)
+    try:
+        result = mrem.solve(problem, time_limit=time_limit, target=target, start=initial, seed=seed, n_jobs=jobs,
+                            progress=sys.stderr.isatty())  # fmt: skip
+    except mrem.Interrupted as interruption:
+        if interruption.result is None:
+            raise
+        result = interruption.result
+    try:
+        if output:
+            text = (
+                answers.as_json(result)
+                if output.suffix.lower() == ".json"
+                else answers.as_text(result, labels)
+            )
+            with replacing(output) as draft:
+                draft.write_text(text, encoding="utf-8")
+    finally:
+        click.echo(answers.as_json(result) if as_json else answers.summary(result, labels))
+    if plot:
+        ax = mrem.plot.history(result)
+        ax.set_ylabel(labels.objective)
+        with replacing(plot) as draft:
+            ax.figure.savefig(draft)  # type: ignore[union-attr]
+    if result.stop == "interrupted":
+        return 130
+    return 0 if labels.optimum in (None, result.objective) else 1
+
+
+def _check_plot(plot: Path, source: Path | None, output: Path | None) -> None:
+    check_writable("--plot", plot, source)
+    if plot.suffix.lower() not in PICTURES:
+        raise ValueError(f"--plot {plot} has no known picture type; end it in one of {', '.join(PICTURES)}.")
+    if output and plot.resolve() == output.resolve():
+        raise ValueError(f"--plot and --output are both {plot}; choose two names.")
+    mrem.plot.pyplot.switch_backend("agg")
+
+
+def _read_start(path: Path, problem: Problem, labels: Labels) -> Any:
+    solution = answers.read_start(path, labels)
+    try:
+        problem.task.encode(solution)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path}: {error}") from None
+    return solution
