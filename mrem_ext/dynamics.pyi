@@ -3,6 +3,7 @@ from typing import Any, final
 from numpy import int32, uint64
 from numpy.typing import NDArray
 
+from mrem_ext.fields import Fields
 from mrem_ext.net import View
 
 ORDERS: tuple[str, ...]
@@ -16,6 +17,7 @@ class Runner:
         self,
         view: View,
         scores: View,
+        fields: Fields | None,
         order: int,
         sequence: NDArray[int32],
         adjacent: bool,

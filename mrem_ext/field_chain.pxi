@@ -8,7 +8,8 @@ cdef extern from *:
     """
     #ifdef _MSC_VER
     #include <intrin.h>
-    static __inline int mrem_lowest_bit(unsigned __int64 x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+    static __inline int mrem_lowest_bit(unsigned __int64 x)
+    { unsigned long i; _BitScanForward64(&i, x); return i; }
     #else
     #define mrem_lowest_bit __builtin_ctzll
     #endif
@@ -98,7 +99,8 @@ cdef inline void push(const Grid* grid, whole* field, Py_ssize_t place, whole si
         e += GROUP
 
 
-cdef inline void move(const Grid* grid, whole* field, whole* state, Py_ssize_t place, whole new) noexcept nogil:
+cdef inline void move(const Grid* grid, whole* field, whole* state, Py_ssize_t place,
+                      whole new) noexcept nogil:
     if grid.k == 2:
         push(grid, field, place, <whole>(2 * new - 1))
     else:
@@ -110,6 +112,7 @@ cdef inline void move(const Grid* grid, whole* field, whole* state, Py_ssize_t p
 cdef inline int64_t sweep_as(const Grid* shared, whole* field, whole* state, uint64_t* rng, float temperature,
                              bint dense, bint two) noexcept nogil:
     cdef Grid grid = shared[0]  # A copy that no store can alias stays in registers.
+    cdef const float* heat = grid.heat
     cdef Offers offers
     cdef Py_ssize_t c, first, stop, i
     cdef uint64_t movers
@@ -120,9 +123,9 @@ cdef inline int64_t sweep_as(const Grid* shared, whole* field, whole* state, uin
         first, stop = grid.bounds[c], grid.bounds[c + 1]
         while first < stop:
             if two:
-                movers = offer_flips(field + first, state + first, grid.heat + first, rng, temperature, &offers)
+                movers = offer_flips(field + first, state + first, heat + first, rng, temperature, &offers)
             else:
-                movers = offer_states(&grid, field + first, state + first, grid.heat + first, rng, temperature,
+                movers = offer_states(&grid, field + first, state + first, heat + first, rng, temperature,
                                       &offers)
             if stop - first < BLOCK:
                 movers &= (<uint64_t>1 << (stop - first)) - 1

@@ -64,7 +64,9 @@ cdef class Layout:
     cdef Py_ssize_t arrange(self, int32_t[::1] place, Py_ssize_t degree) except -1:
         """Put the neurons in their places, which start in order. Return the room that the weights need."""
         cdef Grid* grid = &self.grid
-        order, bounds = (place.base, np.int32([0, grid.n])) if grid.dense else sort_into_classes(self.view, degree)
+        order, bounds = place.base, np.int32([0, grid.n])
+        if not grid.dense:
+            order, bounds = sort_into_classes(self.view, degree)
         grid.order, grid.bounds = <const int32_t*>self.keep(order), <const int32_t*>self.keep(bounds)
         grid.classes = len(bounds) - 1
         if grid.dense:

@@ -3,9 +3,14 @@ import numpy as np
 
 from libc.float cimport DBL_EPSILON
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t
 
 from mrem_ext.net cimport Net, Row, View, costs_at, row_of
+
+
+cdef struct Sum:
+    double change
+    double size  # Of its terms, which bounds its rounding error.
 
 
 def merge(View view, int32_t[::1] best, const int32_t[::1] other):
@@ -15,47 +20,60 @@ def merge(View view, int32_t[::1] best, const int32_t[::1] other):
     state. Every cost must be finite. Return the change of energy.
     """
     cdef const Net* net = &view.net
-    cdef int32_t[::1] region = np.empty(net.n + 1, np.int32)
-    cdef uint8_t[::1] waiting = np.empty(net.n, np.uint8)
-    cdef Py_ssize_t root, i, size
-    cdef double change, taken = 0
+    cdef int32_t[::1] parent = np.empty(net.n, np.int32), differing = np.empty(net.n + 1, np.int32)
+    cdef int32_t[::1] joined = np.empty(net.n + 1, np.int32)
+    cdef Sum[::1] sums = np.empty(net.n, [("change", float), ("size", float)])
+    cdef Py_ssize_t p, i, e, root, links, count = 0
+    cdef double taken = 0
     with nogil:
         for i in range(net.n):
-            waiting[i] = best[i] != other[i]
-        for root in range(net.n):
-            if not waiting[root]:
-                continue
-            region[0], waiting[root] = <int32_t>root, False
-            change = explore(net, &best[0], &other[0], &region[0], &waiting[0], &size)
-            if change <= 0:
-                taken += change
-                for i in range(size):
-                    best[region[i]] = other[region[i]]
+            differing[count] = parent[i] = <int32_t>i
+            count += best[i] != other[i]
+        # Union–find reads the rows in order. On large networks that beats a breadth-first search.
+        for p in range(count):
+            i = differing[p]
+            links = weigh(net, &best[0], &other[0], i, &sums[i], &joined[0])
+            for e in range(links):
+                parent[find(&parent[0], joined[e])] = <int32_t>i
+        for p in range(count - 1, -1, -1):  # A parent comes after its children.
+            i = differing[p]
+            root = parent[i] = parent[parent[i]]
+            if root != i:
+                sums[root].change += sums[i].change
+                sums[root].size += sums[i].size
+        for p in range(count):
+            i = differing[p]
+            root = parent[i]
+            if sums[root].change <= 2 * DBL_EPSILON * sums[root].size:
+                best[i] = other[i]
+                if root == i and -sums[i].change > 2 * DBL_EPSILON * sums[i].size:
+                    taken += sums[i].change
     return taken
 
 
-cdef inline double explore(const Net* net, const int32_t* best, const int32_t* other, int32_t* region,
-                           uint8_t* waiting, Py_ssize_t* size) noexcept nogil:
-    """Grow `region` from its first neuron. Return the change of energy if it took `other`'s states."""
-    cdef Py_ssize_t i, j, e, head = 0, tail = 1
-    cdef double term, change = 0, magnitude = 0
+cdef inline int32_t find(int32_t* parent, int32_t i) noexcept nogil:
+    while parent[i] != i:
+        parent[i] = parent[parent[i]]
+        i = parent[i]
+    return i
+
+
+cdef inline Py_ssize_t weigh(const Net* net, const int32_t* best, const int32_t* other, Py_ssize_t i, Sum* out,
+                             int32_t* joined) noexcept nogil:
+    """Write a neuron's share of its region's change. List its earlier neighbours that differ too."""
     cdef double[2] share = [1, 0.5]  # A pair inside the region is met from both its ends.
-    cdef Row row
-    while head < tail:
-        i = region[head]
-        head += 1
-        term = net.unary[i * net.k + other[i]] - net.unary[i * net.k + best[i]]
-        change += term
-        magnitude += fabs(term)
-        row = row_of(net, i)
-        for e in range(row.length):
-            j = row.neighbours[e]
-            term = row.weights[e] * share[best[j] != other[j]] * (
-                costs_at(&row, e, other[j])[other[i]] - costs_at(&row, e, best[j])[best[i]])
-            change += term
-            magnitude += fabs(term)
-            region[tail] = <int32_t>j
-            tail += waiting[j]
-            waiting[j] = False
-    size[0] = tail
-    return change if fabs(change) > 2 * DBL_EPSILON * magnitude else 0
+    cdef double term = net.unary[i * net.k + other[i]] - net.unary[i * net.k + best[i]]
+    cdef Sum total = Sum(term, fabs(term))
+    cdef Py_ssize_t e, j, links = 0, last = -1
+    cdef Row row = row_of(net, i)
+    for e in range(row.length):
+        j = row.neighbours[e]
+        term = row.weights[e] * share[best[j] != other[j]] * (
+            costs_at(&row, e, other[j])[other[i]] - costs_at(&row, e, best[j])[best[i]])
+        total.change += term
+        total.size += fabs(term)
+        joined[links] = <int32_t>j
+        links += (best[j] != other[j]) & (j < i) & (j != last)
+        last = j
+    out[0] = total
+    return links

@@ -17,6 +17,8 @@ cdef inline int32_t below(uint64_t* rng, uint64_t bound) noexcept nogil:
 
 cdef inline void shuffle(uint64_t* rng, int32_t* items, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i, j
+    cdef uint64_t bits = 0
     for i in range(1, count):
-        j = below(rng, i + 1)
+        bits = draw(rng) if i & 1 else bits << 32  # Each draw serves twice.
+        j = ((bits >> 32) * (i + 1)) >> 32
         items[i], items[j] = items[j], items[i]

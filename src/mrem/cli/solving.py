@@ -21,12 +21,17 @@ OPTIONS = (
     click.option("--target", type=float, help="Stop on reaching this objective."),
     click.option("--seed", type=click.IntRange(min=0), help="Without --time, a seed repeats its answer."),
     click.option("--jobs", type=int, help="Searchers to run at once; -1 is one per core."),
-    click.option("--start", type=click.Path(exists=True, dir_okay=False, path_type=Path),
-                 help="An earlier output to improve."),
-    click.option("--output", type=NEW_FILE, help="Write the solution here; as JSON if the name ends in .json."),
+    click.option(
+        "--start",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="An earlier output to improve.",
+    ),
+    click.option(
+        "--output", type=NEW_FILE, help="Write the solution here; as JSON if the name ends in .json."
+    ),
     click.option("--plot", type=NEW_FILE, help="Draw the progress of the search here."),
     click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
-)  # fmt: skip
+)
 
 
 def search_options(command: Callable[..., int]) -> Callable[..., int]:
@@ -58,8 +63,15 @@ def solve_and_report(
         _check_plot(plot, source, output)
     initial = None if start is None else _read_start(start, problem, labels)
     try:
-        result = mrem.solve(problem, time_limit=time_limit, target=target, start=initial, seed=seed, n_jobs=jobs,
-                            progress=sys.stderr.isatty())  # fmt: skip
+        result = mrem.solve(
+            problem,
+            time_limit=time_limit,
+            target=target,
+            start=initial,
+            seed=seed,
+            n_jobs=jobs,
+            progress=sys.stderr.isatty(),
+        )
     except mrem.Interrupted as interruption:
         if interruption.result is None:
             raise

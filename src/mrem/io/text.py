@@ -91,8 +91,14 @@ class Line:
 class Table:
     """The rows of numbers under a header, or in a whole file."""
 
-    def __init__(self, source: Source, header: Line | None, form: str, widths: tuple[int, ...],
-                 stop: Line | None = None) -> None:  # fmt: skip
+    def __init__(
+        self,
+        source: Source,
+        header: Line | None,
+        form: str,
+        widths: tuple[int, ...],
+        stop: Line | None = None,
+    ) -> None:
         self.source, self.header, self.form = source, header, form
         self.body = source.text[header.end if header else 0 : stop.end if stop else None]
         self.values: Floats = np.empty((0, widths[-1]))

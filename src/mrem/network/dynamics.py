@@ -88,8 +88,16 @@ class Dynamics:
     trace: bool
 
     @classmethod
-    def of(cls, form: Form, scores: Form, neurons: Names, order: Order, rule: str, max_steps: int | None,
-           trace: bool) -> "Dynamics":  # fmt: skip
+    def of(
+        cls,
+        form: Form,
+        scores: Form,
+        neurons: Names,
+        order: Order,
+        rule: str,
+        max_steps: int | None,
+        trace: bool,
+    ) -> "Dynamics":
         kind, sequence = "sequence", np.arange(form.n, dtype=np.int32)
         if not isinstance(order, str):
             sequence = _sequence(order, neurons)
@@ -110,30 +118,34 @@ class Dynamics:
             codes, energy, steps, last_change, stop, traces = self._run_batch(start, cancelled, seeds)
         else:
             batches = np.array_split(seeds, n_jobs)
-            *parts, lists = zip(*map_jobs(partial(self._run_batch, start, cancelled), batches, n_jobs, cancelled),
-                                strict=True)  # fmt: skip
+            results = map_jobs(partial(self._run_batch, start, cancelled), batches, n_jobs, cancelled)
+            *parts, lists = zip(*results, strict=True)
             codes, energy, steps, last_change, stop = map(np.concatenate, parts)
             traces = [trace for batch in lists for trace in batch]
         energies = _stack(traces) if self.trace else None
-        return Runs(states.array[codes], energy, steps, last_change, np.array(STOPS)[stop], energies)
+        return Runs(states.decode(codes), energy, steps, last_change, np.array(STOPS)[stop], energies)
 
     def _run_batch(self, start: Codes | None, cancelled: Flag, seeds: NDArray[np.uint64]) -> tuple[Any, ...]:
         codes = np.empty((len(seeds), self.form.n), np.int32)
+        if not self.form.n:
+            zeros = np.zeros(len(seeds), np.int64)
+            return codes, zeros * 0.0, zeros, zeros, zeros, [np.zeros(1)] * len(seeds)
         if start is not None:
             codes[:] = start
+        views = self.form.view, self.scores.view, self.form.fields if self.scores is self.form else None
         runner = Runner(
-            self.form.view, self.scores.view, self.order, self.sequence, self.adjacent, self.max_steps,
-            self.trace, cancelled,
-        )  # fmt: skip
+            *views, self.order, self.sequence, self.adjacent, self.max_steps, self.trace, cancelled
+        )
         return codes, *runner.run(codes, start is None, seeds)
 
 
 def descend(form: Form, codes: Codes) -> bool:
     """Run the full rule in cyclic order until it converges, in place. Say whether anything moved."""
+    if not form.n:
+        return False
     cyclic = np.arange(form.n, dtype=np.int32)
-    return Runner(form.view, form.view, ORDERS.index("sequence"), cyclic, False, UNLIMITED, False).descend(
-        codes
-    )
+    runner = Runner(form.view, form.view, None, ORDERS.index("sequence"), cyclic, False, UNLIMITED, False)
+    return runner.descend(codes)
 
 
 def _sequence(order: Iterable[Hashable], neurons: Names) -> Codes:

@@ -1,5 +1,6 @@
 """The one form in which every kernel reads a network: unary costs and pair terms, over codes."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mrem.checks import Codes, Floats
 from mrem.network.names import Names
 from mrem.network.pairs import Pairs
+from mrem_ext.fields import Fields
 from mrem_ext.net import View
 
 MAX_ENERGY = 1e290  # Leaves room below float64's largest value for penalties and differences.
@@ -22,9 +24,16 @@ class Form:
         self.counts = np.full(self.n, self.k, np.int32) if counts is None else counts
         pool = pairs.pool
         self.view = View(
-            pairs.indptr, pairs.indices, pairs.weights, pairs.table_of, pool.values, pool.layout,
-            unary, self.counts, pairs.dense,
-        )  # fmt: skip
+            pairs.indptr,
+            pairs.indices,
+            pairs.weights,
+            pairs.table_of,
+            pool.values,
+            pool.layout,
+            unary,
+            self.counts,
+            pairs.dense,
+        )
         self.prepared: Any = None  # What `solve` prepares once and keeps.
 
     @classmethod
@@ -40,6 +49,11 @@ class Form:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Form, (self.pairs, self.unary, self.counts)
+
+    @cached_property
+    def fields(self) -> Fields | None:
+        """What speeds up runs on two states. It takes one pass to make."""
+        return Fields(self.view) if self.view.kind == "two states" else None
 
     def check_permitted(self, argument: str, codes: Codes, neurons: Names, states: Names) -> None:
         forbidden = np.flatnonzero(self.unary[np.arange(self.n), codes] == np.inf)

@@ -63,6 +63,9 @@ class Names:
                 return array
         return np.fromiter(self.values, object, len(self))
 
+    def decode(self, codes: Codes) -> NDArray[Any]:
+        return codes.astype(np.int64) if self.values == range(len(self)) else self.array[codes]
+
     def code(self, value: Any) -> int:
         """The value's code, or −1."""
         try:

@@ -110,8 +110,9 @@ class Network:
         pair_terms = terms.from_tables(tables, neuron_names, lengths, k)
         return _assembled(pair_terms, thresholds, neuron_names, given or Names("states", range(k)), "full")
 
-    def _assemble(self, pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names,
-                  rule: str) -> None:  # fmt: skip
+    def _assemble(
+        self, pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, rule: str
+    ) -> None:
         self._terms, self._neurons, self._states = pair_terms, neurons, states
         self._rule = one_of("rule", rule, RULES)
         self._thresholds = _thresholds(thresholds, neurons, states)
@@ -212,7 +213,7 @@ class Network:
         --------
         >>> run = Network([[0, 1], [1, 0]], np.eye(2)).run([0, 1], order="cyclic", trace=True)
         >>> run.state, run.stop, run.energies
-        (array([1, 1]), 'converged', array([ 0., -1., -1., -1.]))
+        (array([1, 1]), 'converged', array([ 0., -1., -1.]))
         """
         options: dict[str, Any] = {"order": order, "rule": rule, "max_steps": max_steps, "trace": trace}
         return self.run_many(1, state, seed=seed, n_jobs=1, **options)[0]

@@ -74,8 +74,9 @@ class Pairs:
         return cls(matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), matrix.data, pool)
 
     @classmethod
-    def from_entries(cls, rows: Codes, columns: Codes, weights: Floats, table_of: Codes, pool: Pool,
-                     n: int) -> "Pairs":  # fmt: skip
+    def from_entries(
+        cls, rows: Codes, columns: Codes, weights: Floats, table_of: Codes, pool: Pool, n: int
+    ) -> "Pairs":
         if len(pool) == 1:  # With one table, each pair stands once.
             return cls.of(from_entries(rows, columns, weights, n), pool.first)
         order = np.argsort(rows.astype(np.int64) * n + columns, kind="stable")

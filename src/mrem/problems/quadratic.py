@@ -19,8 +19,9 @@ from mrem.search.network_task import NetworkTask
 class Quadratic(PairwiseProblem):
     """Σ_i linear[i]·x_i + xᵀ·matrix·x, where each x_i is one of two values."""
 
-    def __init__(self, linear: Floats, matrix: Matrix, names: Names, values: tuple[int, int],
-                 maximize: bool) -> None:  # fmt: skip
+    def __init__(
+        self, linear: Floats, matrix: Matrix, names: Names, values: tuple[int, int], maximize: bool
+    ) -> None:
         x, sign = np.array(values, float), -1 if maximize else 1
         with np.errstate(over="ignore"):
             unary = sign * (np.outer(linear, x) + np.outer(pop_diagonal(matrix), x * x))

@@ -22,8 +22,7 @@ class Annealer:
     def __init__(self, plan: Plan, seed: int) -> None:
         self.plan, self.method, self.sweep_seconds = plan, plan.method, plan.sweep_seconds
         self.core = core = plan.reduction.core
-        self.default_sweeps = int(min(300 + 10 * plan.form.n, 100_000, max(1 / plan.sweep_seconds, 300)))
-        self.finish_seconds = 1.5e-9 * len(plan.form.pairs.weights) + 3e-8 * plan.form.n
+        self.default_sweeps = int(min(300 + 10 * plan.form.n, max(1 / plan.sweep_seconds, 300)))
         self.seed, self.coolings = seed, 0
         self.cooling: Cooling | None = None
         self.whole: Codes | None = None  # The lifted best, until the best changes.
@@ -35,6 +34,8 @@ class Annealer:
         self.mirrored = core.view.kind == "two states" == plan.form.view.kind and not core.unary.any()
         self.shortest = 10 + 2 * (3e-10 * len(core.pairs.weights) + OVERHEAD_SECONDS) / plan.sweep_seconds
         self.cost = plan.form.energy(self.best())
+        misses = 1 + 7 * plan.form.n / (plan.form.n + 400_000)  # Large networks outgrow the caches.
+        self.finish_seconds = misses * (1.5e-9 * len(plan.form.pairs.weights) + 3e-8 * plan.form.n)
         self.optimal = self._at_bound()
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
@@ -96,7 +97,7 @@ class Annealer:
 
 def _typical_gap(gaps: Floats) -> float:
     """The unit of temperature, from what each neuron of a local minimum would pay to move."""
-    mean = float(np.minimum(gaps, 2).sum()) / max(np.count_nonzero(gaps), 1)
+    mean = float(np.minimum(gaps, 2).sum()) / max(int(np.count_nonzero(gaps)), 1)
     if mean <= 0:
         return GLASS_GAP
     # A larger mean shows that fields decide many neurons. The rest then have fewer rivals, and freeze later.

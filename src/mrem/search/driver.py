@@ -135,7 +135,7 @@ class Search:
             sweeps = leader.searcher.default_sweeps
         with Progress(show) as progress:
             origin = record.seconds()
-            budget = Budget(time_limit - origin - min(self.reserve, time_limit / 4), sweeps, record.goal)
+            budget = Budget(time_limit - origin - min(self.reserve, time_limit / 2), sweeps, record.goal)
             while True:
                 stop = record.look(leader.searcher)
                 elapsed = record.seconds() - origin

@@ -40,7 +40,7 @@ class NetworkTask:
         return codes
 
     def decode(self, codes: Codes) -> NDArray[Any]:
-        return self.states.array[codes]
+        return self.states.decode(codes)
 
     def objective(self, codes: Codes) -> float:
         energy = self.form.energy(codes)

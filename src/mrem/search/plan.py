@@ -51,7 +51,7 @@ def prepare(form: Form, allowance: float) -> Plan | Solved:
 
 def _make_plan(form: Form, allowance: float) -> Plan | Solved:
     if _has_few_states(form):
-        return _solved(form, exact.try_all(form.view), "enumeration")
+        return _solved(form, _enumerate(form), "enumeration")
     # The plan gets a form of its own: one that held its own plan would wait for the garbage collector.
     pairs = form.pairs
     if pairs.dense and np.count_nonzero(pairs.weights[::7]) * 7 < SPARSE_SHARE * len(pairs.weights):
@@ -67,7 +67,7 @@ def _make_plan(form: Form, allowance: float) -> Plan | Solved:
         return _solved(form, codes, "propagation")
     reduction = reduce(spins, allowance)
     if _has_few_states(reduction.core):
-        return _solved(form, reduction.lift(exact.try_all(reduction.core.view)), "elimination")
+        return _solved(form, reduction.lift(_enumerate(reduction.core)), "elimination")
     return _field_plan(form, reduction, "two-state")
 
 
@@ -75,9 +75,14 @@ def _has_few_states(form: Form) -> bool:
     return form.k == 1 or (form.n <= 32 and math.prod(form.counts.tolist()) <= FEW_STATES)
 
 
-def _solved(form: Form, codes: Codes | None, method: str) -> Solved:
+def _enumerate(form: Form) -> Codes:
+    codes = exact.try_all(form.view)
     if codes is None:
         raise Infeasible("Every state of this network has a forbidden combination; permit more of them.")
+    return codes
+
+
+def _solved(form: Form, codes: Codes, method: str) -> Solved:
     descend(form, codes)  # For terms so small beside others that the sums above lost them.
     return Solved(codes, form.energy(codes), method)
 

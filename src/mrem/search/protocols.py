@@ -52,8 +52,11 @@ class Searcher(Protocol):
 class Task(Protocol):
     """A problem as the driver sees it. Answers are codes; only `decode` gives them the user's form."""
 
-    maximize: bool
-    neurons: Names
+    @property
+    def maximize(self) -> bool: ...
+
+    @property
+    def neurons(self) -> Names: ...
 
     def searcher(self, seed: int, time_limit: float) -> Searcher: ...
 

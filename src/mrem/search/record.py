@@ -15,8 +15,14 @@ CALLBACK_SECONDS = 0.05  # The least time between two calls.
 class Record:
     """Costs are objectives, negated where those are maximised."""
 
-    def __init__(self, task: Task, seed: int, began: float, target: float | None,
-                 callback: Callable[[Result], Any] | None) -> None:  # fmt: skip
+    def __init__(
+        self,
+        task: Task,
+        seed: int,
+        began: float,
+        target: float | None,
+        callback: Callable[[Result], Any] | None,
+    ) -> None:
         self.task, self.seed, self.began, self.callback = task, seed, began, callback
         self.sign = -1 if task.maximize else 1
         self.target = -math.inf if target is None else self.sign * target
@@ -78,5 +84,14 @@ class Record:
         objective = self.sign * cost + 0.0
         reached = self.history[min(len(earlier), len(self.history) - 1)][0]
         history = (*earlier, (reached, objective))
-        return Result(solution, objective, stop, self.seconds(), self.sweeps, self.method, self.seed, history,
-                      self.task.neurons)  # fmt: skip
+        return Result(
+            solution,
+            objective,
+            stop,
+            self.seconds(),
+            self.sweeps,
+            self.method,
+            self.seed,
+            history,
+            self.task.neurons,
+        )

@@ -25,8 +25,7 @@ def spin_form(form: Form) -> Form:
     coupling, tilt = ((t00 - t01) + (t11 - t10)) / 4, ((t01 - t00) + (t11 - t10)) / 4
     field = (form.unary[:, 1] - form.unary[:, 0]) / 2 + pairs.row_sums(tilt)
     if len(pool) == 1:
-        pairs = Pairs(pairs.indptr, pairs.indices, pairs.weights, Pool((coupling[0] * PRODUCT).ravel(), pool.layout),
-                      dense=pairs.dense)  # fmt: skip
+        pairs = replace(pairs, pool=Pool.of([coupling[0] * PRODUCT], [0]))
     else:
         pairs = Pairs.of(pairs.matrix(coupling), PRODUCT)
     pinned = np.isinf(field)
@@ -95,9 +94,12 @@ def _remove(reduction: Reduction, removed: NDArray[np.bool_]) -> Reduction:
     else:
         rows = sparse.csr_array((pairs.weights, pairs.indices, pairs.indptr), shape=(form.n, form.n))[spins]
     removal = Removal(
-        names[spins], rows.indptr.astype(np.int64), names[rows.indices].astype(np.int32),
-        rows.data * pairs.pool.values[0], form.unary[spins, 1],
-    )  # fmt: skip
+        names[spins],
+        rows.indptr.astype(np.int64),
+        names[rows.indices].astype(np.int32),
+        rows.data * pairs.pool.values[0],
+        form.unary[spins, 1],
+    )
     heads, tails, couplings, field = eliminate.remove(form.view, removed.view(np.uint8))
     half = from_entries(np.minimum(heads, tails), np.maximum(heads, tails), couplings, len(field))
     core = Form(Pairs.of(half + half.T, PRODUCT), np.column_stack([-field, field]))
