@@ -1,0 +1,35 @@
+"""Settings for the tests, and for the examples in docstrings and docs."""
+
+import os
+from pathlib import Path
+
+import hypothesis
+import matplotlib
+import numpy as np
+import pytest
+
+import mrem
+
+matplotlib.use("agg")
+hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100)
+hypothesis.settings.register_profile("deep", deadline=None, max_examples=3000)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(request, doctest_namespace):
+    """Examples may write files and draw figures."""
+    if isinstance(request.node, pytest.DoctestItem):
+        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
+        if request.node.path.suffix == ".py":  # The docs show their own imports.
+            doctest_namespace.update(mrem=mrem, np=np, Path=Path)
+    yield
+    mrem.plot.pyplot.close("all")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public benchmark files."""
+    if "MREM_DATA" not in os.environ:
+        pytest.skip("MREM_DATA is not set")
+    return Path(os.environ["MREM_DATA"])

@@ -1,0 +1,116 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mrem
+from mrem.cli import main
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("graph.txt").write_text("3 3\n1 2 2\n1 3 3\n2 3 4\n")
+    Path("two.qubo").write_text("p qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -4\n")
+
+    def run(line):
+        with pytest.raises(SystemExit) as caught:
+            main(line.split())
+        return caught.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ("maxcut graph.txt --time 1", "cut 7"),
+        ("maxcut graph.txt -k 3 --jobs 2", "cut 9"),
+        ("qubo two.qubo --seed 1", "minimum -1"),
+        ("qubo two.qubo --maximize --target 2", "maximum 2"),
+    ],
+)
+def test_the_objective_comes_first(command, line, first):
+    code, out, err = command(line)
+    assert (code, out.splitlines()[0], err) == (0, first, "")
+
+
+def test_the_demo_reaches_its_optimum(command):
+    code, out, _ = command("demo")
+    assert code == 0
+    assert out.endswith(": reached.\n")
+
+
+def test_json_has_the_fields_of_a_result(command):
+    result = json.loads(command("qubo two.qubo --json --seed 5")[1])
+    assert set(result) == {"solution", "objective", "stop", "seconds", "sweeps", "method", "seed", "history"}
+    assert (result["solution"], result["objective"], result["seed"]) == ([1, 1], -1, 5)
+
+
+def test_output_is_numbered_like_the_input(command):
+    command("qubo two.qubo --output x.txt")
+    assert Path("x.txt").read_text() == "# minimum -1\n# variable value\n0 1\n1 1\n"
+    command("maxcut graph.txt --output x.txt")
+    assert [line[0] for line in Path("x.txt").read_text().splitlines()] == list("##123")
+
+
+@pytest.mark.parametrize("name", ["best.txt", "best.json"])
+def test_an_output_is_a_start(command, name):
+    best = json.loads(command(f"demo --json --output {name}")[1])
+    again = json.loads(command(f"demo --json --time 1e-6 --start {name} --output {name}")[1])
+    assert again["objective"] == best["objective"]
+
+
+def test_a_plot_is_written(command):
+    assert command("maxcut graph.txt --plot history.png")[0] == 0
+    assert Path("history.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("maxcut none.txt", "none.txt"),
+        ("maxcut two.qubo", "two.qubo, line 1: this is not a graph"),
+        ("maxcut graph.txt -k 1", "-k"),
+        ("maxcut graph.txt --time nan", "--time"),
+        ("maxcut graph.txt --output graph.txt", "is the input file"),
+        ("maxcut graph.txt --output no/x.txt", "cannot be written"),
+        ("maxcut graph.txt --plot x.doc", "picture type"),
+        ("maxcut graph.txt --start two.qubo", "two.qubo, line 1"),
+    ],
+)
+def test_bad_input_gives_one_line(command, line, message):
+    code, out, err = command(line)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_ctrl_c_still_writes_the_answer(command, monkeypatch):
+    def press(result):
+        raise KeyboardInterrupt
+
+    solve = mrem.solve
+    monkeypatch.setattr(mrem, "solve", lambda problem, **options: solve(problem, callback=press, **options))
+    assert command("demo --output x.json")[0] == 130
+    assert json.loads(Path("x.json").read_text())["stop"] == "interrupted"
+
+
+def test_a_failed_write_keeps_the_earlier_file(command, monkeypatch):
+    def fail(path, text, **options):
+        path.write_bytes(b"half")
+        raise OSError("the disk is full")
+
+    Path("x.txt").write_text("earlier")
+    monkeypatch.setattr(Path, "write_text", fail)
+    assert command("maxcut graph.txt --output x.txt")[0] == 2
+    assert Path("x.txt").read_text() == "earlier"
+    assert sorted(path.name for path in Path().iterdir()) == ["graph.txt", "two.qubo", "x.txt"]
+
+
+def test_import_and_solve_load_nothing_heavy():
+    script = "import sys, mrem; mrem.solve(mrem.Network([[1]], [[1]])); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "mrem.network" in loaded
+    assert not {"joblib", "click", "tqdm", "matplotlib", "networkx", "mrem.problems"} & set(loaded)
