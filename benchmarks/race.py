@@ -27,9 +27,11 @@ def timed(function: Callable, *args: Any, **kwargs: Any) -> tuple[float, Any]:
     return perf_counter() - start, value
 
 
-def mrem_mark(build: Callable, cost: Callable, seconds: float, seeds: Iterable[int] = SEEDS) -> Mark:
+def mrem_mark(
+    build: Callable, cost: Callable, seconds: float, seeds: Iterable[int] = SEEDS, **options: Any
+) -> Mark:
     """Whole `solve` calls, each on a new problem."""
-    runs = [timed(mrem.solve, build(), time_limit=seconds, seed=seed) for seed in seeds]
+    runs = [timed(mrem.solve, build(), time_limit=seconds, seed=seed, **options) for seed in seeds]
     return Mark("mrem", mean(took for took, _ in runs), mean(cost(result.solution) for _, result in runs))
 
 

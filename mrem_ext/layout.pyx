@@ -119,7 +119,7 @@ cdef double measure(const Net* net, Py_ssize_t i, double* bias, double* sigma) n
     reach *= fabs(coupling)
     sigma[0] = reach * sqrt(square)
     # A bias far beyond the neighbours' reach decides alone. Clipped, it leaves digits for the weights.
-    cdef double limit = 4 * reach if reach > 0 else 1e-280
+    cdef double limit = 4 * reach if reach > 0 else 2.0**-900  # A power of two stays exact.
     if net.k == 2:
         peak = min(max(unary[1] - unary[0], -limit), limit)
         bias[0] = peak - coupling * total / 2

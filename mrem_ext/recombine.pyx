@@ -58,8 +58,8 @@ cdef inline int32_t find(int32_t* parent, int32_t i) noexcept nogil:
     return i
 
 
-cdef inline Py_ssize_t weigh(const Net* net, const int32_t* best, const int32_t* other, Py_ssize_t i, Sum* out,
-                             int32_t* joined) noexcept nogil:
+cdef inline Py_ssize_t weigh(const Net* net, const int32_t* best, const int32_t* other, Py_ssize_t i,
+                             Sum* out, int32_t* joined) noexcept nogil:
     """Write a neuron's share of its region's change. List its earlier neighbours that differ too."""
     cdef double[2] share = [1, 0.5]  # A pair inside the region is met from both its ends.
     cdef double term = net.unary[i * net.k + other[i]] - net.unary[i * net.k + best[i]]

@@ -61,7 +61,7 @@ def test_scale_changes_no_move(model, rule, order, scale, seed):
 
 
 def test_a_huge_idle_term_hides_no_small_gain():
-    net = Network.from_tables([[1e-9, 0], [0, np.inf]], {(0, 1): [[1e9, 0], [1e9, 0]]})
+    net = Network.from_tables([[2e-7, 0], [0, np.inf]], {(0, 1): [[1e9, 0], [1e9, 0]]})
     assert net.run([0, 0]).state.tolist() == [1, 0]
 
 

@@ -55,7 +55,8 @@ def test_a_used_network_pickles(model, as_sparse, seed):
 
 
 @pytest.mark.parametrize(
-    "states", [["a", "b"], [(0, 1), (1, 0)], [None, 1.5], [1, "1"], [True, False], [1j, -1j], [2**70, 3], [1, 0]]
+    "states",
+    [["a", "b"], [(0, 1), (1, 0)], [None, 1.5], [1, "1"], [True, False], [1j, -1j], [2**70, 3], [1, 0]],
 )
 def test_states_come_out_as_they_went_in(states):
     net = Network(PAIR, lambda a, b: a == b, lambda i, m: m == states[0], states=states, neurons="xy")

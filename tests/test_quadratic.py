@@ -31,7 +31,9 @@ def test_objectives_and_networks_follow_their_formulas(seed, n, matrix):
         solutions = np.array(list(product(values, repeat=n)))
         costs = [sign * formula(s) for s in solutions]
         assert [sign * problem.objective(s) for s in solutions] == costs
-        assert not np.ptp(np.subtract([problem.network.energy(problem.to_state(s)) for s in solutions], costs))
+        assert not np.ptp(
+            np.subtract([problem.network.energy(problem.to_state(s)) for s in solutions], costs)
+        )
         assert sign * solve(problem).objective == min(costs)
         assert sign * formula(problem.from_state(solve(problem.network).solution)) == min(costs)
 

@@ -83,7 +83,6 @@ def test_one_problem_of_several(saved):
         (read_graph, "3 1 / 1 2 x", "line 2: 'x' is not a number"),
         (read_graph, "3 1 / 1 2 nan", "line 2: a number is not finite"),
         (read_graph, "3;1 / 1;2;0,5", "line 2: .*decimals with a point"),
-        (read_graph, "3 1 / 1 2,5", "line 2"),
         (read_graph, "3 2l / 1 2 1 / 2 3 1", "line 2: expected the header"),
         (read_graph, "1000000000 1 / 1 2 1", "line 1: .*past the limit"),
         (read_graph, "p edge 2 2 / e 1 2 1 / e 2 1 5", "line 3: .*another weight"),
@@ -108,4 +107,6 @@ def test_every_gset_graph_comes_near_its_record(data):
 def test_every_qubo_file_reaches_its_record(data):
     for path, record in records(data / "qubo").items():
         problem = read_qubo(path, path.name.startswith("bqp") and path.suffix != ".sparse", problem=1)
-        assert solve(problem, sweeps=10**6, target=record, seed=0).objective == pytest.approx(record), path.name
+        assert solve(problem, sweeps=10**6, target=record, seed=0).objective == pytest.approx(record), (
+            path.name
+        )

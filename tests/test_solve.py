@@ -31,8 +31,9 @@ def test_small_networks_are_solved_exactly(model, as_sparse):
 
 @given(st.one_of(models(n=18, k=2), models(n=11, k=3), models(n=9, k=4)), st.booleans(), seeds)
 def test_annealing_finds_what_brute_force_does(model, as_sparse, seed):
-    result = solve(network(model, as_sparse), sweeps=5000, seed=seed)
-    assert result.objective == model.energy(result.solution) == model.least()
+    least = model.least()
+    result = solve(network(model, as_sparse), sweeps=10**5, target=least, seed=seed)
+    assert result.objective == model.energy(result.solution) == least
 
 
 @given(seeds, st.sampled_from([0, 0.05, 0.15]))
@@ -43,7 +44,7 @@ def test_tables_with_forbidden_entries(seed, forbidden):
         with pytest.raises(mrem.Infeasible, match="No state was found"):
             solve(net, seed=seed)
     else:
-        result = solve(net, sweeps=20_000, seed=seed)
+        result = solve(net, sweeps=10**5, target=least, seed=seed)
         assert result.objective == table_energy(unary, tables, result.solution) == least
 
 
@@ -53,7 +54,9 @@ def test_any_scale_gives_the_optimum(scale, k):
     n = 36 // k
     W = random_graph(n, 12, draw=lambda rng, count: rng.normal(size=count)).toarray()
     least = Model(W, np.eye(k), np.zeros((n, k))).least()
-    assert solve(Network(W * scale, np.eye(k)), seed=0).objective == pytest.approx(least * scale, rel=1e-12, abs=0)
+    assert solve(Network(W * scale, np.eye(k)), seed=0).objective == pytest.approx(
+        least * scale, rel=1e-12, abs=0
+    )
 
 
 @pytest.mark.parametrize("k", [2, 3])

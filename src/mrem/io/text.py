@@ -140,7 +140,7 @@ class Table:
     def fail(self, row: int, cause: str) -> NoReturn:
         self.source.fail(next(islice(self._rows(), row, None))[0], cause)
 
-    def check(self, fine: NDArray[np.bool_], cause: str) -> None:
+    def check(self, fine: NDArray[np.bool_] | np.bool_, cause: str) -> None:
         if not fine.all():
             self.fail(int(fine.argmin()), cause)
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mrem.checks import Floats, check_size, real_array
 
-Matrix = Floats | sparse.csr_array
+Matrix = Any  # Floats or a sparse.csr_array. SciPy ships no types.
 
 
 def is_graph(value: Any) -> bool:

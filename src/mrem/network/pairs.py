@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,8 +110,8 @@ class Pairs:
                 self.weights[self.weights != 0],
                 self.tables()[places],
             )
-        rows = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(self.indptr))
-        return rows, self.indices, self.weights, self.tables()
+        owners = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(self.indptr))
+        return owners, self.indices, self.weights, self.tables()
 
     def matrix(self, factors: Floats) -> Matrix:
         """The n×n sum of each entry's weight times its table's factor."""
@@ -159,7 +160,6 @@ class Pairs:
                 self.indptr + other.indptr, columns[order], weights.ravel(), pool, table_of, dense=True
             )
         shifted = replace(other, table_of=other.tables() + len(self.pool))
-        rows, columns, weights, tables = map(
-            np.concatenate, zip(self.entries(), shifted.entries(), strict=True)
-        )
+        both: Any = zip(self.entries(), shifted.entries(), strict=True)
+        rows, columns, weights, tables = (np.concatenate(parts) for parts in both)
         return Pairs.from_entries(rows, columns, weights, tables, pool, n)

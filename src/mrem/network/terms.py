@@ -40,7 +40,7 @@ def from_similarity(weights: Matrix, similarity: Floats) -> Terms:
     if even_weights and even_similarity:
         return Terms(oneway, None, own)
     if even_weights:
-        pairs = replace(oneway, pool=Pool.of([plus_transpose(similarity / -2)], [0]))  # type: ignore[list-item]
+        pairs = replace(oneway, pool=Pool.of([plus_transpose(similarity / -2)], [0]))
     elif even_similarity:
         pairs = Pairs.of(plus_transpose(weights / 2), -similarity)
     else:
