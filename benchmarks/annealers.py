@@ -11,7 +11,7 @@ from dwave.samplers import SimulatedAnnealingSampler
 from scipy import sparse
 
 from benchmarks.quadratic import Instance
-from benchmarks.race import SEEDS, Mark, timed
+from benchmarks.race import Mark, seeds_for, timed
 
 TINY = Instance("tiny", sparse.csr_array([[0.0, 1.0], [0.0, 0.0]]), True)
 
@@ -60,7 +60,7 @@ class Annealer:
 
     def mark(self, seconds: float) -> Mark:
         self.once(seconds / 4, 0)  # To learn its pace.
-        times, costs = zip(*(self.once(seconds, seed) for seed in SEEDS), strict=True)
+        times, costs = zip(*(self.once(seconds, seed) for seed in seeds_for(seconds)), strict=True)
         return Mark(self.name, median(times), mean(costs))
 
 

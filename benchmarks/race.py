@@ -8,7 +8,6 @@ from typing import Any
 
 import mrem
 
-SEEDS = range(5)
 STEP = 2**0.25  # From one time limit to the next.
 
 
@@ -21,6 +20,11 @@ class Mark:
     cost: float
 
 
+def seeds_for(peer_seconds: float) -> range:
+    """Short runs vary most and cost least, so they get more seeds."""
+    return range(min(max(round(4 / peer_seconds), 5), 32))
+
+
 def timed(function: Callable, *args: Any, **kwargs: Any) -> tuple[float, Any]:
     start = perf_counter()
     value = function(*args, **kwargs)
@@ -28,7 +32,7 @@ def timed(function: Callable, *args: Any, **kwargs: Any) -> tuple[float, Any]:
 
 
 def mrem_mark(
-    build: Callable, cost: Callable, seconds: float, seeds: Iterable[int] = SEEDS, **options: Any
+    build: Callable, cost: Callable, seconds: float, seeds: Iterable[int], **options: Any
 ) -> Mark:
     """Whole `solve` calls, each on a new problem."""
     runs = [timed(mrem.solve, build(), time_limit=seconds, seed=seed, **options) for seed in seeds]
@@ -43,7 +47,7 @@ def time_to_match(build: Callable, cost: Callable, peer: Mark, lead: float = 100
     """
     seconds, first = max(peer.seconds / lead, 2e-5), None
     while seconds < 4 * peer.seconds:
-        mark = mrem_mark(build, cost, seconds)
+        mark = mrem_mark(build, cost, seconds, seeds_for(peer.seconds))
         if mark.cost > peer.cost + 1e-11 * abs(peer.cost):
             first = None
         elif first is None:
