@@ -12,6 +12,9 @@ SUITES = {
     "records": "cuts",
     "descent": "networks",
     "overheads": "networks",
+    "capacity": "models",
+    "recall": "models",
+    "tank": "models",
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -1,7 +1,5 @@
 """Plain descent, and the fixed costs of a call."""
 
-import subprocess
-import sys
 from statistics import median
 
 import numpy as np
@@ -10,7 +8,7 @@ from dwave.samplers import SteepestDescentSampler
 import mrem
 from benchmarks import quadratic
 from benchmarks.annealers import to_bqm
-from benchmarks.race import print_table, show_seconds, timed
+from benchmarks.race import measure, print_table, show_seconds, timed
 
 RUNS = 50
 
@@ -54,11 +52,11 @@ def overheads() -> None:
     one, two = (
         median(mrem.solve(problem, time_limit=3, n_jobs=n_jobs).sweeps for _ in range(3)) for n_jobs in (1, 2)
     )
-    seconds, peak = _measure(MILLION)
+    seconds, peak = measure(MILLION)
     rows = [
         (
             "`import mrem`, after NumPy and `scipy.sparse`",
-            show_seconds(min(_measure(IMPORT)[0] for _ in range(5))),
+            show_seconds(min(measure(IMPORT)[0] for _ in range(5))),
         ),
         ("`run` on 10 neurons", show_seconds(run)),
         ("default `solve` on 10 neurons", show_seconds(solve)),
@@ -67,7 +65,3 @@ def overheads() -> None:
         ("its peak memory, input included", f"{peak:.0f} MiB"),
     ]
     print_table("Overheads and scale", ("measure", "figure"), rows)
-
-
-def _measure(script: str) -> list[float]:
-    return [float(word) for word in subprocess.check_output([sys.executable, "-c", script]).split()]

@@ -1,5 +1,7 @@
 """Time to equal quality, and the tables that report it."""
 
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import geometric_mean, mean
@@ -31,9 +33,12 @@ def timed(function: Callable, *args: Any, **kwargs: Any) -> tuple[float, Any]:
     return perf_counter() - start, value
 
 
-def mrem_mark(
-    build: Callable, cost: Callable, seconds: float, seeds: Iterable[int], **options: Any
-) -> Mark:
+def measure(script: str) -> list[float]:
+    """The numbers that a script prints, in a process of its own."""
+    return [float(word) for word in subprocess.check_output([sys.executable, "-c", script]).split()]
+
+
+def mrem_mark(build: Callable, cost: Callable, seconds: float, seeds: Iterable[int], **options: Any) -> Mark:
     """Whole `solve` calls, each on a new problem."""
     runs = [timed(mrem.solve, build(), time_limit=seconds, seed=seed, **options) for seed in seeds]
     return Mark("mrem", mean(took for took, _ in runs), mean(cost(result.solution) for _, result in runs))

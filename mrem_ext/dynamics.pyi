@@ -5,23 +5,19 @@ from numpy.typing import NDArray
 
 from mrem_ext.fields import Fields
 from mrem_ext.net import View
-
-ORDERS: tuple[str, ...]
-STOPS: tuple[str, ...]
+from mrem_ext.walk import Walk
 
 def random_state(view: View, seed: int) -> NDArray[int32]: ...
 
 @final
-class Runner:
+class Runner(Walk):
     def __init__(
         self,
         view: View,
         scores: View,
         fields: Fields | None,
-        order: int,
-        sequence: NDArray[int32],
+        order: tuple[Any, ...],
         adjacent: bool,
-        max_steps: int,
         tracing: bool,
         cancelled: object = None,
     ) -> None: ...

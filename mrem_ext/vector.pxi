@@ -2,16 +2,19 @@
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, log
+from libc.math cimport INFINITY, log, sqrt
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from mrem_ext.layout cimport BLOCK, GROUP, LINE, Grid, Layout, aligned, whole
 from mrem_ext.net cimport Net, Row, Table, View, row_of, table_at
 from mrem_ext.rng cimport draw, shuffle
 from mrem_ext.update cimport fill_costs
+from mrem_ext.walk cimport Walk
 
 include "noise.pxi"
 include "chain.pxi"
 include "field_chain.pxi"
 include "table_chain.pxi"
+include "recall.pxi"
+include "tank.pxi"

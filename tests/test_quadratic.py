@@ -93,6 +93,10 @@ def test_narrow_integers_do_not_overflow():
     assert solve(Qubo(np.full((2, 2), -128, np.int8))).objective == -512
 
 
+def test_asymmetry_from_rounding_is_no_fault():
+    assert solve(MaxCut([[0, 0.1 + 0.2], [0.3, 0]])).objective == pytest.approx(0.3)
+
+
 def test_names_give_the_order():
     assert MaxCut(nx.Graph([("b", "a")])).names == ("b", "a")
     assert Qubo({("b", "a"): 1}).names == ("a", "b")
@@ -102,7 +106,7 @@ def test_names_give_the_order():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: MaxCut(np.triu(TRIANGLE)), "not symmetric: the weight from 0 to 1"),
+        (lambda: MaxCut(np.triu(TRIANGLE)), "not symmetric: from 0 to 1"),
         (lambda: MaxCut(nx.DiGraph([("a", "b")])), "from 'a' to 'b'"),
         (lambda: MaxCut(TRIANGLE, 1), "k=1 is too small"),
         (lambda: MaxCut(TRIANGLE, 10**9), "past the limit"),

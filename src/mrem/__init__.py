@@ -1,8 +1,7 @@
 """MREM networks: Hopfield networks whose neurons take any finite set of states."""
 
 from importlib import import_module
-from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mrem.errors import Infeasible, Interrupted
 from mrem.network import Network, Run, Runs
@@ -11,19 +10,33 @@ from mrem.search.result import Result
 
 if TYPE_CHECKING:
     from mrem import io as io
+    from mrem import models as models
     from mrem import plot as plot
     from mrem import problems as problems
+    from mrem.models import ContinuousNetwork, Memory
 
-__all__ = ["Infeasible", "Interrupted", "Network", "Result", "Run", "Runs", "solve"]
+__all__ = [
+    "ContinuousNetwork",
+    "Infeasible",
+    "Interrupted",
+    "Memory",
+    "Network",
+    "Result",
+    "Run",
+    "Runs",
+    "solve",
+]
 __version__ = "0.1.0"
 
-_LAZY = ("io", "plot", "problems")
+_LAZY = ("io", "models", "plot", "problems")
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
     """Load a subpackage when it is first used."""
     if name in _LAZY:
         return import_module(f"mrem.{name}")
+    if name in ("ContinuousNetwork", "Memory"):
+        return getattr(import_module("mrem.models"), name)
     raise AttributeError(f"module 'mrem' has no attribute {name!r}")
 
 

@@ -1,6 +1,5 @@
 """Runs of the paper's dynamics: their options, their results, and the call to the kernel."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -8,19 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mrem.checks import Codes, Floats, one_of, whole_number
+from mrem.checks import Codes, Floats
 from mrem.jobs import Flag, map_jobs
 from mrem.network.form import Form
-from mrem.network.names import Names, as_list
-from mrem_ext.dynamics import ORDERS, STOPS, Runner
+from mrem.network.names import Names
+from mrem.network.orders import Order
+from mrem_ext.dynamics import Runner
+from mrem_ext.walk import STOPS
 
 RULES = ("full", "simplified", "step")
-Order = str | Iterable[Hashable]
-
-# Default caps, for runs whose energy can rise. Others always end.
-MAX_SWEEPS = 1000
-MAX_SYNCHRONOUS_STEPS = 10_000
-UNLIMITED = 2**63 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,35 +76,9 @@ class Dynamics:
 
     form: Form
     scores: Form  # What picks the moves: `form`, except under the simplified rule.
-    order: int
-    sequence: Codes
+    order: Order
     adjacent: bool
-    max_steps: int
     trace: bool
-
-    @classmethod
-    def of(
-        cls,
-        form: Form,
-        scores: Form,
-        neurons: Names,
-        order: Order,
-        rule: str,
-        max_steps: int | None,
-        trace: bool,
-    ) -> "Dynamics":
-        kind, sequence = "sequence", np.arange(form.n, dtype=np.int32)
-        if not isinstance(order, str):
-            sequence = _sequence(order, neurons)
-        elif one_of("order", order, ("cyclic", *ORDERS[1:])) != "cyclic":
-            kind = order
-        if max_steps is not None:
-            max_steps = min(whole_number("max_steps", max_steps, 0), UNLIMITED)
-        elif kind == "synchronous":
-            max_steps = MAX_SYNCHRONOUS_STEPS
-        else:
-            max_steps = UNLIMITED if scores is form else MAX_SWEEPS * len(sequence)
-        return cls(form, scores, ORDERS.index(kind), sequence, rule == "step", max_steps, bool(trace))
 
     def run(self, start: Codes | None, seeds: NDArray[np.uint64], states: Names, n_jobs: int = 1) -> Runs:
         """One run for each seed, from `start` or a random state."""
@@ -133,9 +102,7 @@ class Dynamics:
         if start is not None:
             codes[:] = start
         views = self.form.view, self.scores.view, self.form.fields if self.scores is self.form else None
-        runner = Runner(
-            *views, self.order, self.sequence, self.adjacent, self.max_steps, self.trace, cancelled
-        )
+        runner = Runner(*views, self.order, self.adjacent, self.trace, cancelled)
         return codes, *runner.run(codes, start is None, seeds)
 
 
@@ -143,24 +110,7 @@ def descend(form: Form, codes: Codes) -> bool:
     """Run the full rule in cyclic order until it converges, in place. Say whether anything moved."""
     if not form.n:
         return False
-    cyclic = np.arange(form.n, dtype=np.int32)
-    runner = Runner(form.view, form.view, None, ORDERS.index("sequence"), cyclic, False, UNLIMITED, False)
-    return runner.descend(codes)
-
-
-def _sequence(order: Iterable[Hashable], neurons: Names) -> Codes:
-    try:
-        picks = as_list(order)
-    except TypeError:
-        raise TypeError(
-            f"order={order!r} is neither the name of an order nor a sequence of neurons."
-        ) from None
-    if not picks and len(neurons):
-        raise ValueError("order is empty; list the neurons to update.")
-    codes = neurons.codes(picks)
-    if (codes < 0).any():
-        raise ValueError(f"order names neuron {picks[codes.argmin()]!r}, which is not among {neurons}.")
-    return codes
+    return Runner(form.view, form.view, None, Order.cyclic(form.n), False, False).descend(codes)
 
 
 def _stack(traces: list[Floats]) -> Floats:

@@ -1,6 +1,7 @@
 """Square matrices from what users have: arrays, SciPy sparse matrices and networkx graphs."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,21 @@ def first_asymmetry(matrix: Matrix) -> tuple[int, int] | None:
     """The first place where a matrix differs from its transpose."""
     rows, columns = (matrix != matrix.T).nonzero()
     return (int(rows[0]), int(columns[0])) if len(rows) else None
+
+
+def symmetric(name: str, matrix: Matrix, labels: Sequence[Any], fix: str) -> Matrix:
+    """A matrix that is symmetric up to rounding, made exactly so."""
+    if first_asymmetry(matrix) is None:
+        return matrix
+    half = matrix / 2
+    rows, columns = (abs(half - half.T) > 1e-9 * abs(half)).nonzero()
+    if len(rows):
+        i, j = rows[0], columns[0]
+        raise ValueError(
+            f"{name} is not symmetric: from {labels[i]!r} to {labels[j]!r} it is {matrix[i, j]}, "
+            f"and back it is {matrix[j, i]}. {fix}"
+        )
+    return plus_transpose(half)
 
 
 def plus_transpose(matrix: Matrix) -> Matrix:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from mrem.checks import Codes
 
+ALIKE = ({"b"}, {"i"}, {"u"}, {"f"}, {"U"}, {"i", "u"})  # Kinds of dtype that compare exactly.
+
 
 class Names:
     """Distinct hashable values in a fixed order. A value's code is its position."""
@@ -73,10 +75,17 @@ class Names:
         except TypeError:
             return -1
 
+    def near(self, value: Any) -> int:
+        """The code of the one number that `value` equals up to rounding, or −1."""
+        if not isinstance(value, float | complex):
+            return -1
+        matches = np.flatnonzero(np.isclose(self.array, value, rtol=1e-12, atol=0))
+        return int(matches[0]) if len(matches) == 1 else -1
+
     def codes(self, values: Sequence[Any] | NDArray[Any]) -> Codes:
         """Each value's code, or −1."""
         kind = values.dtype.kind if isinstance(values, np.ndarray) and values.ndim == 1 else "O"
-        if len(values) > 100 and len(self) and kind in "iufU" and kind == self.array.dtype.kind:
+        if len(values) > 100 and len(self) and {kind, self.array.dtype.kind} in ALIKE:
             order = np.argsort(self.array)
             found = order[np.searchsorted(self.array, values, sorter=order) % len(self)]
             return np.where(self.array[found] == values, found, -1).astype(np.int32)
@@ -115,6 +124,11 @@ def encode(argument: str, state: Any, neurons: Names, states: Names, noun: str =
     if len(state) != len(neurons):
         raise ValueError(f"{argument} has {len(state)} values; it needs {len(neurons)}, one per {noun}.")
     codes = states.codes(state)
+    if len(codes) and codes.min() < 0 and states.array.dtype.kind in "fc":
+        for i in np.flatnonzero(codes < 0).tolist():
+            if (code := states.near(state[i])) < 0:
+                break
+            codes[i] = code
     if len(codes) and codes.min() < 0:
         i = int(codes.argmin())
         raise ValueError(

@@ -21,10 +21,11 @@ from mrem.checks import (
 from mrem.errors import Infeasible
 from mrem.jobs import count_jobs
 from mrem.network import terms
-from mrem.network.dynamics import RULES, Dynamics, Order, Run, Runs
+from mrem.network.dynamics import RULES, Dynamics, Run, Runs
 from mrem.network.form import Form
 from mrem.network.matrices import is_graph, square_matrix
 from mrem.network.names import Names, as_list, encode
+from mrem.network.orders import Order, OrderLike
 
 KEEP: Any = object()
 
@@ -187,7 +188,7 @@ class Network:
         self,
         state: Any = None,
         *,
-        order: Order = "shuffled",
+        order: OrderLike = "shuffled",
         rule: str | None = None,
         max_steps: int | None = None,
         seed: Seed = None,
@@ -223,7 +224,7 @@ class Network:
         count: int,
         state: Any = None,
         *,
-        order: Order = "shuffled",
+        order: OrderLike = "shuffled",
         rule: str | None = None,
         max_steps: int | None = None,
         seed: Seed = None,
@@ -240,7 +241,8 @@ class Network:
             raise ValueError(f"count={count} needs over {MAX_CELLS:,} values in memory; run fewer at a time.")
         rule = self._rule if rule is None else one_of("rule", rule, RULES)
         scores = self._oneway if rule == "simplified" else self._form
-        dynamics = Dynamics.of(self._form, scores, self._neurons, order, rule, max_steps, trace)
+        steps = Order.of(order, self._neurons, max_steps, can_rise=scores is not self._form)
+        dynamics = Dynamics(self._form, scores, steps, rule == "step", bool(trace))
         start = None
         if state is not None:
             start = encode("state", state, self._neurons, self._states)
@@ -251,6 +253,11 @@ class Network:
     def _oneway(self) -> Form:
         oneway = self._terms.oneway
         return self._form if oneway is None else Form.checked(oneway, self._form.unary)
+
+
+def from_blocks(blocks: Floats, states: Names) -> Network:
+    """The network with energy Σ_{i<j} blocks[i, s_i, j, s_j]."""
+    return _assembled(terms.from_blocks(blocks), None, Names("neurons", range(len(blocks))), states, "full")
 
 
 def _assembled(pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, rule: str) -> Network:

@@ -50,6 +50,18 @@ def from_similarity(weights: Matrix, similarity: Floats) -> Terms:
     return Terms(pairs, oneway, own)
 
 
+def from_blocks(blocks: Floats) -> Terms:
+    """The terms of Σ_{i<j} blocks[i, s_i, j, s_j], with a table for each ordered pair."""
+    n, k = blocks.shape[:2]
+    upper = blocks * np.tri(n, k=-1).T[:, None, :, None]
+    tables = upper.transpose(2, 0, 1, 3) + upper.transpose(0, 2, 3, 1)  # [i, j, s_j, s_i]
+    index = np.arange(n * n, dtype=np.int32).reshape(n, n)
+    layout = np.stack(np.broadcast_arrays(index * np.int64(k * k), k, k, index.T), axis=-1, dtype=np.int64)
+    rows, columns = np.array((~np.eye(n, dtype=bool)).nonzero(), np.int32)
+    pool = Pool(tables.ravel(), layout.reshape(-1, 4))
+    return Terms(Pairs.from_entries(rows, columns, np.ones(len(rows)), index[rows, columns], pool, n))
+
+
 def pad_unary(unary: Any, k: int | None) -> tuple[Floats, Codes]:
     """Each neuron's costs, padded with inf to n×k, and how many it had."""
     if isinstance(unary, Mapping):

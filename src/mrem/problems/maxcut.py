@@ -7,7 +7,7 @@ import numpy as np
 from mrem.checks import check_size, whole_number
 from mrem.network import Network
 from mrem.network.form import Form
-from mrem.network.matrices import Matrix, first_asymmetry, is_graph, pop_diagonal, square_matrix
+from mrem.network.matrices import Matrix, is_graph, pop_diagonal, square_matrix, symmetric
 from mrem.network.names import Names
 from mrem.network.pairs import Pairs
 from mrem.problems.pairwise import PairwiseProblem
@@ -48,12 +48,7 @@ def read_adjacency(graph: Any) -> tuple[Matrix, Names]:
     """A symmetric matrix without its diagonal, and the names of its nodes."""
     adjacency = square_matrix("graph", graph)
     nodes = Names.of_length("nodes", graph if is_graph(graph) else None, adjacency.shape[0])
-    if place := first_asymmetry(adjacency):
-        i, j = place
-        u, v = nodes.values[i], nodes.values[j]
-        raise ValueError(
-            f"graph is not symmetric: the weight from {u!r} to {v!r} is {adjacency[i, j]}, and back it is "
-            f"{adjacency[j, i]}. If each edge is listed once, pass A + A.T, or an undirected graph."
-        )
+    fix = "If each edge is listed once, pass A + A.T, or an undirected graph."
+    adjacency = symmetric("graph", adjacency, nodes.values, fix)
     pop_diagonal(adjacency)
     return adjacency, nodes
