@@ -33,3 +33,14 @@ def data():
     if "MREM_DATA" not in os.environ:
         pytest.skip("MREM_DATA is not set")
     return Path(os.environ["MREM_DATA"])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write a file, in which " / " stands for a line break."""
+
+    def save(text, name="input.txt"):
+        (tmp_path / name).write_bytes(text.replace(" / ", "\n").encode() if isinstance(text, str) else text)
+        return tmp_path / name
+
+    return save

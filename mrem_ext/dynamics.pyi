@@ -1,4 +1,4 @@
-from typing import Any, final
+from typing import Any
 
 from numpy import int32, uint64
 from numpy.typing import NDArray
@@ -9,7 +9,6 @@ from mrem_ext.walk import Walk
 
 def random_state(view: View, seed: int) -> NDArray[int32]: ...
 
-@final
 class Runner(Walk):
     def __init__(
         self,

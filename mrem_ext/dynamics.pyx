@@ -1,15 +1,14 @@
 """The paper's dynamics on a network: argmax updates, and the energy after each."""
 import numpy as np
 
-cimport cython
 from libc.math cimport INFINITY, fabs, isfinite
-from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
+from libc.stdint cimport int8_t, uint64_t
 
-from mrem_ext.fields cimport Fields, shift_fields, start_fields
-from mrem_ext.net cimport Net, Row, View, energy_of, row_of, table_at
+from mrem_ext.fields cimport shift_fields, start_fields
+from mrem_ext.net cimport Net, Row, energy_of, row_of, table_at
 from mrem_ext.rng cimport below
-from mrem_ext.update cimport Choice, choose, fill_costs
-from mrem_ext.walk cimport SYNCHRONOUS, Walk
+from mrem_ext.update cimport choose, fill_costs
+from mrem_ext.walk cimport SYNCHRONOUS
 
 cdef enum:
     TRACE_CHUNK = 4096
@@ -33,21 +32,11 @@ def random_state(View view, uint64_t seed):
     return codes
 
 
-@cython.final
 cdef class Runner(Walk):
     """Runs on a network. `scores` picks the moves: it is `view` itself, except under the simplified rule.
 
     With `fields`, a neuron's lead is its field. Without, it is a lower bound on its cheapest move's cost.
     """
-
-    cdef View view, scores
-    cdef Fields fields
-    cdef bint adjacent, cached
-    cdef int64_t filled
-    cdef double energy
-    cdef Choice choice  # The last one made.
-    cdef double[::1] cost, chunk
-    cdef list chunks
 
     def __init__(self, View view, View scores, Fields fields, order, bint adjacent, bint tracing,
                  cancelled=None):
@@ -72,7 +61,7 @@ cdef class Runner(Walk):
             for r in range(count):
                 self.state, self.rng = &states[r, 0], seeds[r]
                 if random_start:
-                    randomise(&self.view.net, &self.rng, self.state)
+                    self.draw_state()
                 stop[r] = self.run_one()
                 energy[r] = self.final_energy()
                 steps[r], last_change[r] = self.steps, self.last_change
@@ -89,6 +78,9 @@ cdef class Runner(Walk):
             self.state = &state[0]
             self.run_one()
         return self.last_change > 0
+
+    cdef void draw_state(self) noexcept nogil:
+        randomise(&self.view.net, &self.rng, self.state)
 
     cdef int run_one(self) except -1 nogil:
         cdef const Net* net = &self.view.net

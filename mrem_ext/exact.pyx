@@ -12,21 +12,27 @@ def try_all(View view):
     cdef const Net* net = &view.net
     cdef int32_t[::1] state = np.full(net.n + 1, -1, np.int32), best = np.zeros(net.n + 1, np.int32)
     cdef double[::1] partial = np.zeros(net.n + 1)  # The energy among the neurons before each.
+    cdef int32_t[::1] holders = np.zeros(net.k, np.int32)
     cdef double energy, least = INFINITY
     cdef Py_ssize_t e, i = 0
     cdef Row row
     with nogil:
         while i >= 0:
             if i == net.n:
-                if partial[i] < least:
+                if partial[i] < least and reach_their_least(net, &holders[0]):
                     least = partial[i]
                     best[:] = state
                 i -= 1
                 continue
+            if state[i] >= 0:
+                holders[state[i]] -= 1
             state[i] += 1
             if state[i] == net.counts[i]:
                 state[i] = -1
                 i -= 1
+                continue
+            holders[state[i]] += 1
+            if net.sizes != NULL and holders[state[i]] > net.sizes[2 * state[i] + 1]:
                 continue
             energy, row = partial[i] + net.unary[i * net.k + state[i]], row_of(net, i)
             for e in range(row.length):
@@ -37,6 +43,14 @@ def try_all(View view):
                 i += 1
                 partial[i] = energy
     return best.base[:net.n] if least < INFINITY else None
+
+
+cdef inline bint reach_their_least(const Net* net, const int32_t* holders) noexcept nogil:
+    cdef Py_ssize_t m
+    for m in range(0 if net.sizes == NULL else net.k):
+        if holders[m] < net.sizes[2 * m]:
+            return False
+    return True
 
 
 def satisfy(View view):

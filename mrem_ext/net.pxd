@@ -32,6 +32,7 @@ cdef struct Net:
     const Table* tables
     const double* unary      # n×k; inf forbids a state.
     const int32_t* counts    # Neuron i takes only states below counts[i]; its tables may end there.
+    const int32_t* sizes     # k×2: the least and the most neurons in each state. NULL if they are free.
 
 
 cdef struct Row:

@@ -15,6 +15,7 @@ class View:
         unary: NDArray[float64],
         counts: NDArray[int32],
         dense: bool,
+        sizes: NDArray[int32] | None,
     ) -> None: ...
     @property
     def kind(self) -> str: ...

@@ -9,9 +9,10 @@ cdef class View:
 
     def __init__(self, const int64_t[::1] indptr, const int32_t[::1] indices, const double[::1] weights,
                  const int32_t[::1] table_of, const double[::1] values, const int64_t[:, ::1] layout,
-                 const double[:, ::1] unary, const int32_t[::1] counts, bint dense):
+                 const double[:, ::1] unary, const int32_t[::1] counts, bint dense,
+                 const int32_t[:, ::1] sizes):
         self.arrays = (indptr.base, indices.base, weights.base, table_of.base, values.base, layout.base,
-                       unary.base, counts.base, dense)
+                       unary.base, counts.base, dense, None if sizes is None else sizes.base)
         self.tables = np.empty(layout.shape[0] * sizeof(Table) // 8 + 1)
         cdef double[::1] memory = self.tables
         cdef Table* tables = <Table*>&memory[0]
@@ -23,7 +24,9 @@ cdef class View:
             tables[t].mirror = layout[t, 3]
             if not describe(tables + t, layout[t, 1], k):
                 kind = GENERAL
-        self.net = Net(unary.shape[0], k, kind, dense, &indptr[0], NULL, NULL, NULL, tables, NULL, NULL)
+        self.net = Net(unary.shape[0], k, kind, dense, &indptr[0], NULL, NULL, NULL, tables, NULL, NULL, NULL)
+        if sizes is not None:
+            self.net.sizes = &sizes[0, 0]
         if self.net.n:
             self.net.unary, self.net.counts = &unary[0, 0], &counts[0]
         if weights.shape[0]:

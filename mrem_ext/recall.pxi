@@ -3,7 +3,6 @@
 
 cdef enum:
     ABSENT = -1  # The code of an unknown entry, which has no effect on the others.
-    LANES = 8
 
 
 def agreements(const int16_t[:, ::1] first, const int16_t[:, ::1] second):
@@ -190,12 +189,6 @@ cdef class ProjectionRecall(Recall):
             for lane in range(LANES):
                 out[block * LANES + lane] = shares[block * LANES + lane] + sign * part[lane]
         self.work += count * p + self.k
-
-
-cdef inline void add_scaled(double* total, const double* row, double factor, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(count):
-        total[i] += factor * row[i]
 
 
 cdef inline double least_margin(const int16_t* codes, int32_t own, const double* share,

@@ -1,6 +1,5 @@
 # One noisy chain on any network, with every state's cost cached for each neuron.
 
-@cython.final
 cdef class TableChain(Chain):
     """A chain on a view whose tables are finite. `source` is that view and each neuron's heat."""
 
@@ -12,7 +11,7 @@ cdef class TableChain(Chain):
     def __init__(self, tuple source, uint64_t seed):
         cdef View view = source[0]
         self.source, self.net, self.heat, self.rng = source, &view.net, source[1], seed
-        self.cost = np.empty((view.net.n, view.net.k))
+        self.cost = np.full((view.net.n, view.net.k), np.inf)
         self.state = np.zeros(view.net.n, np.int32)
 
     cdef int64_t step(self, float temperature) noexcept nogil:
@@ -22,7 +21,7 @@ cdef class TableChain(Chain):
             new = noisy_argmin(&self.cost[i, 0], self.net.counts[i], self.state[i],
                                temperature * self.heat[i], &self.rng)
             if new != self.state[i]:
-                push_tables(self.net, &self.cost[0, 0], i, self.state[i], new)
+                move_costs(self.net, &self.cost[0, 0], i, self.state[i], new)
                 self.state[i] = <int32_t>new
                 moves += 1
         return moves
@@ -70,21 +69,3 @@ cdef inline Py_ssize_t noisy_argmin(double* cost, Py_ssize_t count, Py_ssize_t o
                     least, best = value, first + m
         first += BLOCK
     return best
-
-
-cdef inline void push_tables(const Net* net, double* cost, Py_ssize_t neuron, Py_ssize_t old,
-                             Py_ssize_t new) noexcept nogil:
-    """Bring the neighbours' costs up to date with a move."""
-    cdef Row row = row_of(net, neuron)
-    cdef const Table* table
-    cdef const double* before
-    cdef const double* after
-    cdef double* theirs
-    cdef double weight
-    cdef Py_ssize_t e, m
-    for e in range(row.length):
-        table, weight = net.tables + table_at(&row, e).mirror, row.weights[e]
-        before, after = table.cost + old * table.width, table.cost + new * table.width
-        theirs = cost + row.neighbours[e] * net.k
-        for m in range(net.counts[row.neighbours[e]]):
-            theirs[m] += weight * (after[m] - before[m])

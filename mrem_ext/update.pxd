@@ -85,3 +85,28 @@ cdef inline Choice choose(const Net* net, const int32_t* state, Py_ssize_t neuro
         rival = min(rival, INFINITY if m == best else cost[m])
     cdef double slack = rival - cost[best]
     return Choice(<int32_t>best, cost[best] - cost[old] if best != old else 0, slack if slack > 0 else 0)
+
+
+cdef inline void move_costs(const Net* net, double* cost, Py_ssize_t neuron, Py_ssize_t old,
+                             Py_ssize_t new) noexcept nogil:
+    """Bring the neighbours' rows of the n×k `cost` up to date with a move."""
+    cdef Row row = row_of(net, neuron)
+    cdef const Table* table
+    cdef const double* before
+    cdef const double* after
+    cdef double* theirs
+    cdef double weight
+    cdef Py_ssize_t e, m
+    for e in range(row.length):
+        table, weight = net.tables + table_at(&row, e).mirror, row.weights[e]
+        before, after = table.cost + old * table.width, table.cost + new * table.width
+        theirs = cost + row.neighbours[e] * net.k
+        for m in range(net.counts[row.neighbours[e]]):
+            theirs[m] += weight * (after[m] - before[m])
+
+
+cdef inline double swap_correction(const Row* row, Py_ssize_t entry, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """What a pair adds to an exchange of states a and b, beyond each neuron's move alone."""
+    cdef const double* with_a = costs_at(row, entry, a)
+    cdef const double* with_b = costs_at(row, entry, b)
+    return row.weights[entry] * ((with_a[b] - with_a[a]) + (with_b[a] - with_b[b]))

@@ -14,6 +14,8 @@ def command(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("graph.txt").write_text("3 3\n1 2 2\n1 3 3\n2 3 4\n")
     Path("two.qubo").write_text("p qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -4\n")
+    Path("two.dat").write_text("2\n0 3 1 0\n0 2 5 0\n")
+    Path("trip.csv").write_text("name;x;y\n=1+1;0;0\nÉvry;3;4\n$\\bad$;3,0;0\nD;0;4\n", encoding="utf-8")
 
     def run(line):
         with pytest.raises(SystemExit) as caught:
@@ -30,6 +32,11 @@ def command(capsys, tmp_path, monkeypatch):
         ("maxcut graph.txt -k 3 --jobs 2", "cut 9"),
         ("qubo two.qubo --seed 1", "minimum -1"),
         ("qubo two.qubo --maximize --target 2", "maximum 2"),
+        ("qap two.dat", "cost 11"),
+        ("queens 50", "attacks 0"),
+        ("tsp trip.csv --plot tour.png", "length 14"),
+        ("tsp trip.csv --ends D 1", "length 10"),
+        ("tsp trip.csv --columns x --metric manhattan", "length 6"),
     ],
 )
 def test_the_objective_comes_first(command, line, first):
@@ -63,6 +70,29 @@ def test_an_output_is_a_start(command, name):
     assert again["objective"] == best["objective"]
 
 
+@pytest.mark.parametrize("line", ["qap two.dat", "queens 8", "tsp trip.csv", "tsp trip.csv --ends 2 3"])
+@pytest.mark.parametrize("name", ["best.tour", "best.csv", "best.json"])
+def test_permutations_are_read_back(command, line, name):
+    first = command(f"{line} --output {name}")[1].splitlines()[0]
+    code, out, _ = command(f"{line} --start {name}")
+    assert (code, out.splitlines()[0]) == (0, first)
+
+
+def test_a_tour_keeps_the_rows_of_its_table_as_text(command):
+    command("tsp trip.csv --ends 1 D --output tour.csv")
+    lines = Path("tour.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert lines == ["stop;row;name;x;y", "1;1;'=1+1;0;0", "2;3;$\\bad$;3,0;0", "3;2;Évry;3;4", "4;4;D;0;4"]
+
+
+def test_conflicts_that_remain_exit_with_1(command):
+    code, out, err = command("queens 3")
+    assert (code, out.splitlines()[0], err) == (
+        1,
+        "attacks 1",
+        "mrem: conflicts remain; no answer has fewer.\n",
+    )
+
+
 def test_a_plot_is_written(command):
     assert command("maxcut graph.txt --plot history.png")[0] == 0
     assert Path("history.png").read_bytes().startswith(b"\x89PNG")
@@ -73,6 +103,8 @@ def test_a_plot_is_written(command):
     [
         ("maxcut none.txt", "none.txt"),
         ("maxcut two.qubo", "two.qubo, line 1: this is not a graph"),
+        ("tsp trip.csv --ends D Z", "--ends names 'Z'"),
+        ("tsp trip.csv --start graph.txt", "graph.txt, line 1"),
         ("maxcut graph.txt -k 1", "-k"),
         ("maxcut graph.txt --time nan", "--time"),
         ("maxcut graph.txt --output graph.txt", "is the input file"),

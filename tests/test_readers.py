@@ -1,8 +1,8 @@
-import csv
 import gzip
 
 import numpy as np
 import pytest
+from files import records
 from scipy import io, sparse
 
 from mrem import solve
@@ -10,20 +10,6 @@ from mrem.io import read_graph, read_qubo
 from mrem.problems import MaxCut
 
 PATH = [[0, 2, 0, 0], [2, 0, -3, 0], [0, -3, 0, 0], [0, 0, 0, 0]]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, name="input.txt"):
-        (tmp_path / name).write_bytes(text.replace(" / ", "\n").encode() if isinstance(text, str) else text)
-        return tmp_path / name
-
-    return save
-
-
-def records(folder):
-    with (folder / "best_known.csv").open() as file:
-        return {folder / row["file"]: float(row["value"]) for row in csv.DictReader(file)}
 
 
 @pytest.mark.parametrize(
@@ -76,7 +62,7 @@ def test_one_problem_of_several(saved):
     ("read", "text", "message"),
     [
         (read_graph, "", "line 1: there is no header"),
-        (read_graph, "3 2 / 1 2 1", "line 2: the file ends after 1 of 2"),
+        (read_graph, "3 2 / 1 2 1", "line 2: the data ends after 1 of 2"),
         (read_graph, "3 1 / 1 2 1 / 2 3 1", "line 3: the header promises 1"),
         (read_graph, "3 2 / 1 2 1 / 2 3", "line 3: expected 3 numbers"),
         (read_graph, "3 2 / 1 2 1 /  / 0 3 1", "line 4: node 0 does not exist"),

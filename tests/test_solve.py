@@ -41,7 +41,7 @@ def test_tables_with_forbidden_entries(seed, forbidden):
     unary, tables = random_tables(np.random.default_rng(seed), [2, 5, 3, 1, 4, 6, 3, 4, 7, 2], 0.2, forbidden)
     net, least = Network.from_tables(unary, tables), all_energies(unary, tables).min()
     if least == np.inf:
-        with pytest.raises(mrem.Infeasible, match="No state was found"):
+        with pytest.raises(mrem.Infeasible, match="No solution was found"):
             solve(net, seed=seed)
     else:
         result = solve(net, sweeps=10**5, target=least, seed=seed)

@@ -10,6 +10,7 @@ from mrem.models import ContinuousRun, TankRun
 from mrem.models.patterns import as_array, spell
 from mrem.network import Run, Runs
 from mrem.network.names import sorted_names
+from mrem.problems import Tsp
 from mrem.search.result import Result
 
 with needs("plot"):
@@ -114,10 +115,28 @@ def tank(run: TankRun, points: Any = None, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def tour(problem: Tsp, solution: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw a tour, or an open path, on the first two coordinates of its cities.
+
+    >>> tour(mrem.problems.Tsp.from_points([[0, 0], [3, 4]]), [0, 1]).get_title()
+    'length 10'
+    """
+    if problem.points is None:
+        raise ValueError("problem has no coordinates to draw; set its points to an n×2 array.")
+    route, xy = problem.task.encode(solution, "solution"), np.pad(problem.points, ((0, 0), (0, 1)))[:, :2]
+    ax = _axes(ax, (7, 6))
+    _draw_route(ax, xy, route if problem.ends else np.append(route, route[:1]), problem.task.neurons.values)
+    ax.set_title(f"length {problem.objective(route):.10g}")
+    if problem.task.cities.formula in ("geo", "great_circle") and len(xy):
+        ax.set(xlabel="longitude", ylabel="latitude")
+        ax.set_aspect(1 / max(np.cos(np.radians(xy[:, 1].mean())), 0.2), "datalim")
+    return ax
+
+
 def _draw_route(ax: Axes, xy: Floats, route: Any, names: Any) -> None:
     few = len(xy) <= MAX_LABELS // 8
     ax.plot(*xy[route].T, linewidth=1.5 if few else 0.6)
-    ax.plot(*xy.T, "o", color="black", markersize=min(4, 60 / len(xy) ** 0.5))
+    ax.plot(*xy.T, "o", color="black", markersize=min(4, 60 / (len(xy) + 1) ** 0.5))
     for name, point in zip(names, xy, strict=True) if few else ():
         ax.annotate(str(name), point, (4, 4), textcoords="offset points", fontsize="small", parse_math=False)
     ax.margins(0.08)

@@ -1,4 +1,4 @@
-"""Answers as text and JSON, and back again for `--start`."""
+"""Answers as text, JSON and pictures, and back again for `--start`."""
 
 import json
 from dataclasses import dataclass, fields
@@ -7,23 +7,11 @@ from typing import Any
 
 import numpy as np
 
+import mrem
 from mrem.io.text import Source, Table
 from mrem.search.result import Result
 
-
-@dataclass(frozen=True)
-class Labels:
-    """How a command speaks of its problem."""
-
-    objective: str
-    neuron: str
-    state: str
-    first: int  # The input file's number for the first neuron.
-    count: int
-    values: int  # States run from 0 to values − 1.
-    optimum: float | None = None
-
-
+SHORT = 40  # Solutions up to this size are printed.
 STOPS = {
     "time": "stopped at the time limit",
     "sweeps": "stopped at the default budget; --time searches for longer",
@@ -33,18 +21,67 @@ STOPS = {
 }
 
 
-def summary(result: Result, labels: Labels) -> str:
-    lines = [
-        f"{labels.objective} {result.objective:.15g}",
-        f"{labels.count} {labels.neuron}s, {result.seconds:.3g} s, {result.method}, seed {result.seed}: "
-        f"{STOPS[result.stop]}",
-    ]
-    if labels.optimum is not None:
-        verdict = "reached" if result.objective == labels.optimum else "not reached"
-        lines.append(f"The known optimum is {labels.optimum:.15g}: {verdict}.")
-    elif labels.count <= 40:
-        lines.append(f"{labels.state}s: {' '.join(map(str, result.solution.tolist()))}")
-    return "\n".join(lines)
+@dataclass(frozen=True)
+class Answers:
+    """How a command writes a solution that gives each neuron a numbered state."""
+
+    objective: str
+    neuron: str
+    state: str
+    neurons: range  # As the input file numbers them.
+    states: range
+
+    def summary(self, result: Result) -> str:
+        return "\n".join(
+            [
+                f"{self.objective} {result.objective:.15g}",
+                f"size {len(self.neurons)}, {result.seconds:.3g} s, {result.method}, seed {result.seed}: "
+                f"{STOPS[result.stop]}",
+                *self.details(result),
+            ]
+        )
+
+    def details(self, result: Result) -> list[str]:
+        if len(self.neurons) > SHORT:
+            return []
+        return [f"{self.state}s: {' '.join(map(str, result.solution + self.states.start))}"]
+
+    def failure(self, result: Result) -> str | None:
+        """What is wrong with an answer, if anything is."""
+        return None
+
+    def as_text(self, result: Result, suffix: str) -> str:
+        rows = zip(self.neurons, (result.solution + self.states.start).tolist(), strict=True)
+        body = "".join(f"{neuron} {state}\n" for neuron, state in rows)
+        return f"# {self.objective} {result.objective:.15g}\n# {self.neuron} {self.state}\n{body}"
+
+    def from_text(self, source: Source) -> Any:
+        table = Table(source, None, f"{self.neuron} {self.state}", (2,))
+        neurons = table.indices(0, self.neurons.start, len(self.neurons), self.neuron)
+        solution = np.full(len(self.neurons), -1)
+        solution[neurons] = states = table.indices(1, self.states.start, len(self.states), self.state)
+        table.check(solution[neurons] == states, f"this {self.neuron} comes again with another {self.state}")
+        if (solution < 0).any():
+            source.fail(
+                None, f"{self.neuron} {self.neurons[solution.argmin()]} is missing; pass an earlier output"
+            )
+        return solution
+
+    def draw(self, result: Result) -> Any:
+        ax = mrem.plot.history(result)
+        ax.set_ylabel(self.objective)
+        return ax
+
+
+class ConflictAnswers(Answers):
+    """For an objective that counts conflicts, of which a valid answer has none."""
+
+    def failure(self, result: Result) -> str | None:
+        if not result.objective:
+            return None
+        return (
+            f"conflicts remain; {'no answer has fewer' if result.stop == 'optimal' else 'allow more --time'}."
+        )
 
 
 def as_json(result: Result) -> str:
@@ -52,28 +89,12 @@ def as_json(result: Result) -> str:
     return json.dumps(values | {"solution": result.solution.tolist()})
 
 
-def as_text(result: Result, labels: Labels) -> str:
-    rows = (f"{neuron} {state}\n" for neuron, state in enumerate(result.solution.tolist(), labels.first))
-    return f"# {labels.objective} {result.objective:.15g}\n# {labels.neuron} {labels.state}\n{''.join(rows)}"
-
-
-def read_start(path: Path, labels: Labels) -> Any:
-    """The solution in an earlier output, of either kind."""
+def read_start(path: Path, answers: Answers) -> Any:
+    """The solution in an earlier output, of any kind."""
     source = Source(path)
-    if source.raw.lstrip().startswith("{"):
-        try:
-            return json.loads(source.raw)["solution"]
-        except (ValueError, KeyError, RecursionError) as error:
-            source.fail(
-                getattr(error, "lineno", 1), "this is not JSON with a 'solution'; pass an earlier output"
-            )
-    table = Table(source, None, f"{labels.neuron} {labels.state}", (2,))
-    neurons = table.indices(0, labels.first, labels.count, labels.neuron)
-    solution = np.full(labels.count, -1)
-    solution[neurons] = states = table.indices(1, 0, labels.values, labels.state)
-    table.check(solution[neurons] == states, f"this {labels.neuron} comes again with another {labels.state}")
-    if (solution < 0).any():
-        source.fail(
-            None, f"{labels.neuron} {solution.argmin() + labels.first} is missing; pass an earlier output"
-        )
-    return solution
+    if not source.raw.lstrip().startswith("{"):
+        return answers.from_text(source)
+    try:
+        return json.loads(source.raw)["solution"]
+    except (ValueError, KeyError, RecursionError) as error:
+        source.fail(getattr(error, "lineno", 1), "this is not JSON with a 'solution'; pass an earlier output")

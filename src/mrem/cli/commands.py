@@ -7,10 +7,12 @@ from typing import Any, NoReturn
 import click
 
 import mrem
-from mrem.cli.answers import Labels
-from mrem.cli.demo import planted_cut
+from mrem.cli.answers import Answers, ConflictAnswers
+from mrem.cli.demo import DemoAnswers, planted_cut
 from mrem.cli.solving import search_options, solve_and_report
+from mrem.cli.tours import read_cities
 from mrem.cpu import INSTRUCTION_SET
+from mrem.problems.tsp import METRICS
 
 input_file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
@@ -28,8 +30,8 @@ def cli() -> None:
 def maxcut(file: Path, k: int, **options: Any) -> int:
     """Find a maximum cut of a Gset, DIMACS or Matrix Market graph."""
     problem = mrem.problems.MaxCut(mrem.io.read_graph(file), k)
-    labels = Labels("cut", "node", "side", first=1, count=len(problem.task.neurons), values=k)
-    return solve_and_report(problem, labels, file, **options)
+    answers = Answers("cut", "node", "side", range(1, len(problem.task.neurons) + 1), range(k))
+    return solve_and_report(problem, answers, file, **options)
 
 
 @cli.command()
@@ -41,10 +43,44 @@ def qubo(file: Path, maximize: bool, number: int | None, **options: Any) -> int:
     """Minimise a QUBO from a qbsolv, Biq Mac or OR-Library file."""
     problem = mrem.io.read_qubo(file, maximize, problem=number)
     names = problem.task.neurons.values
-    labels = Labels(
-        "maximum" if maximize else "minimum", "variable", "value", names[0] if names else 0, len(names), 2
-    )
-    return solve_and_report(problem, labels, file, **options)
+    assert isinstance(names, range)
+    answers = Answers("maximum" if maximize else "minimum", "variable", "value", names, range(2))
+    return solve_and_report(problem, answers, file, **options)
+
+
+@cli.command()
+@input_file
+@click.option("--ends", nargs=2, metavar="FIRST LAST", help="Find an open path between two names or numbers.")
+@click.option("--columns", metavar="A,B", help="A CSV file's coordinates, by header or number.")
+@click.option(
+    "--metric", type=click.Choice(METRICS), help="For a CSV file; by default, as its headers suggest."
+)
+@search_options
+def tsp(
+    file: Path, ends: tuple[str, str] | None, columns: str | None, metric: str | None, **options: Any
+) -> int:
+    """Find a short tour of a TSPLIB file, or of a CSV file of places."""
+    answers = read_cities(file, columns, metric, ends)
+    return solve_and_report(answers.problem, answers, file, **options)
+
+
+@cli.command()
+@input_file
+@search_options
+def qap(file: Path, **options: Any) -> int:
+    """Solve a quadratic assignment problem from a QAPLIB file."""
+    problem = mrem.io.read_qaplib(file)
+    numbers = range(1, len(problem.names) + 1)
+    return solve_and_report(problem, Answers("cost", "facility", "place", numbers, numbers), file, **options)
+
+
+@cli.command()
+@click.argument("n", type=click.IntRange(min=1))
+@search_options
+def queens(n: int, **options: Any) -> int:
+    """Place N queens so that none attacks another."""
+    answers = ConflictAnswers("attacks", "row", "column", range(1, n + 1), range(1, n + 1))
+    return solve_and_report(mrem.problems.Queens(n), answers, None, **options)
 
 
 @cli.command()
@@ -53,15 +89,12 @@ def demo(**options: Any) -> int:
     """Solve a generated max-cut problem whose optimum is known."""
     graph, optimum = planted_cut(options["seed"] or 0)
     n = graph.shape[0]
-    if options["target"] is None:
-        options["target"] = optimum
-    options["time_limit"] = options["time_limit"] or 60
-    click.echo(
-        f"A frustrated graph of {n} nodes and {graph.nnz // 2} edges, with a planted cut.",
-        err=options["as_json"],
-    )
-    labels = Labels("cut", "node", "side", first=1, count=n, values=2, optimum=optimum)
-    return solve_and_report(mrem.problems.MaxCut(graph), labels, None, **options)
+    for option, default in (("target", optimum), ("time_limit", 60)):
+        options[option] = default if options[option] is None else options[option]
+    about = f"A frustrated graph of {n} nodes and {graph.nnz // 2} edges, with a planted cut."
+    click.echo(about, err=options["print_json"])
+    answers = DemoAnswers("cut", "node", "side", range(1, n + 1), range(2), optimum)
+    return solve_and_report(mrem.problems.MaxCut(graph), answers, None, **options)
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:

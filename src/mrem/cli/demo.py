@@ -1,9 +1,26 @@
 """A max-cut problem whose optimum is known by construction."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
+from mrem.cli.answers import Answers
 from mrem.network.matrices import from_entries
+from mrem.search.result import Result
+
+
+@dataclass(frozen=True)
+class DemoAnswers(Answers):
+    optimum: float
+
+    def details(self, result: Result) -> list[str]:
+        return [
+            f"The known optimum is {self.optimum:.15g}: {'not reached' if self.failure(result) else 'reached'}."
+        ]
+
+    def failure(self, result: Result) -> str | None:
+        return None if result.objective == self.optimum else "the search stopped short of the optimum."
 
 
 def planted_cut(

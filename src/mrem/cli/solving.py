@@ -9,8 +9,7 @@ import click
 
 import mrem
 from mrem.checks import real_number
-from mrem.cli import answers
-from mrem.cli.answers import Labels
+from mrem.cli.answers import Answers, as_json, read_start
 from mrem.cli.files import check_writable, replacing
 from mrem.search.protocols import Problem
 
@@ -29,8 +28,8 @@ OPTIONS = (
     click.option(
         "--output", type=NEW_FILE, help="Write the solution here; as JSON if the name ends in .json."
     ),
-    click.option("--plot", type=NEW_FILE, help="Draw the progress of the search here."),
-    click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+    click.option("--plot", type=NEW_FILE, help="Draw the tour, or else the progress of the search, here."),
+    click.option("--json", "print_json", is_flag=True, help="Print the result as one JSON object."),
 )
 
 
@@ -42,7 +41,7 @@ def search_options(command: Callable[..., int]) -> Callable[..., int]:
 
 def solve_and_report(
     problem: Problem,
-    labels: Labels,
+    answers: Answers,
     source: Path | None,
     *,
     time_limit: float | None,
@@ -52,7 +51,7 @@ def solve_and_report(
     start: Path | None,
     output: Path | None,
     plot: Path | None,
-    as_json: bool,
+    print_json: bool,
 ) -> int:
     """Return the exit code."""
     if time_limit is not None:
@@ -61,7 +60,7 @@ def solve_and_report(
         check_writable("--output", output, source)
     if plot:
         _check_plot(plot, source, output)
-    initial = None if start is None else _read_start(start, problem, labels)
+    initial = None if start is None else _read_start(start, problem, answers)
     try:
         result = mrem.solve(
             problem,
@@ -78,23 +77,20 @@ def solve_and_report(
         result = interruption.result
     try:
         if output:
-            text = (
-                answers.as_json(result)
-                if output.suffix.lower() == ".json"
-                else answers.as_text(result, labels)
-            )
+            suffix = output.suffix.lower()
+            text = as_json(result) if suffix == ".json" else answers.as_text(result, suffix)
             with replacing(output) as draft:
                 draft.write_text(text, encoding="utf-8")
     finally:
-        click.echo(answers.as_json(result) if as_json else answers.summary(result, labels))
+        click.echo(as_json(result) if print_json else answers.summary(result))
     if plot:
-        ax = mrem.plot.history(result)
-        ax.set_ylabel(labels.objective)
         with replacing(plot) as draft:
-            ax.figure.savefig(draft)  # type: ignore[union-attr]
+            answers.draw(result).figure.savefig(draft, dpi=150)
     if result.stop == "interrupted":
         return 130
-    return 0 if labels.optimum in (None, result.objective) else 1
+    if failure := answers.failure(result):
+        click.echo(f"mrem: {failure}", err=True)
+    return 1 if failure else 0
 
 
 def _check_plot(plot: Path, source: Path | None, output: Path | None) -> None:
@@ -106,8 +102,8 @@ def _check_plot(plot: Path, source: Path | None, output: Path | None) -> None:
     mrem.plot.pyplot.switch_backend("agg")
 
 
-def _read_start(path: Path, problem: Problem, labels: Labels) -> Any:
-    solution = answers.read_start(path, labels)
+def _read_start(path: Path, problem: Problem, answers: Answers) -> Any:
+    solution = read_start(path, answers)
     try:
         problem.task.encode(solution)
     except (TypeError, ValueError) as error:

@@ -6,7 +6,8 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import NoReturn
@@ -47,6 +48,14 @@ class Source:
     def fail(self, line: int | None, cause: str) -> NoReturn:
         raise ValueError(f"{self.path}{f', line {line}' if line else ''}: {cause}.") from None
 
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name the file in the errors of a problem that is built from it."""
+        try:
+            yield
+        except ValueError as error:
+            self.fail(None, str(error).removesuffix("."))
+
     def lines(self) -> Iterator["Line"]:
         """The lines that are not blank."""
         number, counted = 1, 0
@@ -69,6 +78,12 @@ class Line:
 
     def fail(self, cause: str) -> NoReturn:
         self.source.fail(self.number, cause)
+
+    def first_word(self) -> "Line":
+        """The line, cut after that word."""
+        start = self.source.text.rfind("\n", 0, self.end) + 1
+        end = self.source.text.index(self.words[0], start) + len(self.words[0])
+        return replace(self, end=end, words=self.words[:1])
 
     def is_numeric(self) -> bool:
         return all(NUMBER.fullmatch(word) for word in self.words)
@@ -104,7 +119,7 @@ class Table:
         self.values: Floats = np.empty((0, widths[-1]))
         if self.body.strip():
             try:
-                self.values = np.loadtxt(io.StringIO(self.body), ndmin=2, comments=None)
+                self.values = self._parse()
             except ValueError:
                 self._explain(widths)
             if self.values.shape[1] not in widths:
@@ -114,6 +129,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.values)
 
+    def _parse(self) -> Floats:
+        return np.loadtxt(io.StringIO(self.body), ndmin=2, comments=None)
+
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         lines = enumerate(self.body.split("\n"), self.header.number if self.header else 1)
         return ((number, line.split()) for number, line in lines if line.strip())
@@ -122,9 +140,8 @@ class Table:
         for number, words in self._rows():
             for word in words:
                 if not NUMBER.fullmatch(word):
-                    self.source.fail(
-                        number, f"{shorten(word)} is not a number; each line must be '{self.form}'"
-                    )
+                    hint = f"each line must be '{self.form}'" if self.form else "correct or remove it"
+                    self.source.fail(number, f"{shorten(word)} is not a number; {hint}")
             if len(words) not in widths:
                 hint = (
                     "; write decimals with a point, and no thousands separators"
@@ -153,7 +170,7 @@ class Table:
             last = max(
                 (number for number, _ in self._rows()), default=self.header.number if self.header else 1
             )
-            self.source.fail(last, f"the file ends after {len(self)} of {count} {noun}; it may be truncated")
+            self.source.fail(last, f"the data ends after {len(self)} of {count} {noun}; it may be truncated")
 
     def indices(self, column: int, first: int, count: int, noun: str) -> NDArray[np.int32]:
         """A column of numbers that name `count` things from `first` on, as indices from 0."""
@@ -169,6 +186,19 @@ class Table:
     def weights(self) -> Floats:
         """The third column, or ones."""
         return self.values[:, 2] if self.values.shape[1] > 2 else np.ones(len(self))
+
+
+class Tokens(Table):
+    """Numbers that lines may break anywhere, as one column."""
+
+    def __init__(self, source: Source, header: Line, stop: Line | None = None) -> None:
+        super().__init__(source, header, "", (1,), stop)
+
+    def _parse(self) -> Floats:
+        return np.loadtxt([self.body.replace("\n", " ")], ndmin=1, comments=None)[:, None]
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        return ((number, [word]) for number, words in super()._rows() for word in words)
 
 
 def find_header(source: Source, form: str) -> Line:

@@ -16,7 +16,7 @@ from mrem.network.orders import Order
 
 Stored = NDArray[np.int16]
 
-LANES = 8  # As in mrem_ext/recall.pxi.
+LANES = 8  # As in mrem_ext/lanes.pxi.
 BATCH = 512  # Patterns that are tested for independence at once.
 MAX_RANK = 10_000
 

@@ -13,6 +13,7 @@ from mrem.network.form import Form
 from mrem.network.names import Names
 from mrem.network.orders import Order
 from mrem_ext.dynamics import Runner
+from mrem_ext.exchange import Exchanger
 from mrem_ext.walk import STOPS
 
 RULES = ("full", "simplified", "step")
@@ -83,6 +84,8 @@ class Dynamics:
     def run(self, start: Codes | None, seeds: NDArray[np.uint64], states: Names, n_jobs: int = 1) -> Runs:
         """One run for each seed, from `start` or a random state."""
         cancelled = Flag()
+        if self.form.sizes:
+            _ = self.form.feasible  # Found once, and not by each job.
         if n_jobs == 1:
             codes, energy, steps, last_change, stop, traces = self._run_batch(start, cancelled, seeds)
         else:
@@ -101,16 +104,22 @@ class Dynamics:
             return codes, zeros * 0.0, zeros, zeros, zeros, [np.zeros(1)] * len(seeds)
         if start is not None:
             codes[:] = start
-        views = self.form.view, self.scores.view, self.form.fields if self.scores is self.form else None
-        runner = Runner(*views, self.order, self.adjacent, self.trace, cancelled)
-        return codes, *runner.run(codes, start is None, seeds)
+        return codes, *self.runner(cancelled).run(codes, start is None, seeds)
+
+    def runner(self, cancelled: Flag | None = None, *, once: bool = False) -> Runner:
+        """`once` leaves out the tables that only pay over a whole run."""
+        form, options = self.form, (self.order, self.adjacent, self.trace, cancelled)
+        if form.sizes:
+            return Exchanger(form.view, self.scores.view, form.scrambler(), form.pairs.pool.finite, *options)
+        fields = None if once or self.scores is not form else form.fields
+        return Runner(form.view, self.scores.view, fields, *options)
 
 
 def descend(form: Form, codes: Codes) -> bool:
     """Run the full rule in cyclic order until it converges, in place. Say whether anything moved."""
-    if not form.n:
-        return False
-    return Runner(form.view, form.view, None, Order.cyclic(form.n), False, False).descend(codes)
+    return bool(form.n) and Dynamics(form, form, Order.cyclic(form.n), False, False).runner(
+        once=True
+    ).descend(codes)
 
 
 def _stack(traces: list[Floats]) -> Floats:

@@ -8,8 +8,10 @@ import numpy as np
 from mrem.checks import Codes, Floats
 from mrem.network.names import Names
 from mrem.network.pairs import Pairs
+from mrem.network.sizes import Sizes
 from mrem_ext.fields import Fields
 from mrem_ext.net import View
+from mrem_ext.scramble import Scrambler
 
 MAX_ENERGY = 1e290  # Leaves room below float64's largest value for penalties and differences.
 
@@ -17,9 +19,11 @@ MAX_ENERGY = 1e290  # Leaves room below float64's largest value for penalties an
 class Form:
     """E(s) = Σ_i unary[i, s_i] + the pair terms. Every neuron has a state of finite unary cost."""
 
-    def __init__(self, pairs: Pairs, unary: Floats, counts: Codes | None = None) -> None:
+    def __init__(
+        self, pairs: Pairs, unary: Floats, counts: Codes | None = None, sizes: Sizes | None = None
+    ) -> None:
         """`counts[i]`, by default k, bounds neuron i's states: those from there on are forbidden."""
-        self.pairs, self.unary = pairs, unary
+        self.pairs, self.unary, self.sizes = pairs, unary, sizes
         self.n, self.k = unary.shape
         self.counts = np.full(self.n, self.k, np.int32) if counts is None else counts
         pool = pairs.pool
@@ -33,27 +37,48 @@ class Form:
             unary,
             self.counts,
             pairs.dense,
+            None if sizes is None else sizes.bounds,
         )
         self.prepared: Any = None  # What `solve` prepares once and keeps.
 
     @classmethod
-    def checked(cls, pairs: Pairs, unary: Floats) -> "Form":
+    def checked(cls, pairs: Pairs, unary: Floats, sizes: Sizes | None = None) -> "Form":
         """The form of a user's numbers, unless their sums could overflow."""
         permitted = unary < np.inf
         reach = pairs.reach + float(np.abs(unary).max(initial=0, where=permitted)) * len(unary)
         if not reach < MAX_ENERGY:
             raise ValueError(f"The energy could pass {MAX_ENERGY:g} and overflow; scale the numbers down.")
         if permitted.all():
-            return cls(pairs, unary)
-        return cls(pairs, unary, (unary.shape[1] - permitted[:, ::-1].argmax(axis=1)).astype(np.int32))
+            return cls(pairs, unary, None, sizes)
+        return cls(pairs, unary, (unary.shape[1] - permitted[:, ::-1].argmax(axis=1)).astype(np.int32), sizes)
+
+    def with_pairs(self, pairs: Pairs) -> "Form":
+        form = Form(pairs, self.unary, self.counts, self.sizes)
+        if self.sizes:
+            form.feasible = self.feasible
+        return form
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Form, (self.pairs, self.unary, self.counts)
+        return Form, (self.pairs, self.unary, self.counts, self.sizes)
 
     @cached_property
     def fields(self) -> Fields | None:
         """What speeds up runs on two states. It takes one pass to make."""
         return Fields(self.view) if self.view.kind == "two states" else None
+
+    @cached_property
+    def restricted(self) -> bool:
+        """Whether any neuron has a forbidden state."""
+        return bool(self.unary.max(initial=0) == np.inf)
+
+    @cached_property
+    def feasible(self) -> Codes:
+        """A permitted state within `sizes`. It may have forbidden combinations."""
+        assert self.sizes is not None
+        return self.sizes.feasible(self.unary < np.inf)
+
+    def scrambler(self) -> Scrambler:
+        return Scrambler(self.view, self.feasible, self.restricted)
 
     def check_permitted(self, argument: str, codes: Codes, neurons: Names, states: Names) -> None:
         forbidden = np.flatnonzero(self.unary[np.arange(self.n), codes] == np.inf)
@@ -62,6 +87,8 @@ class Form:
             raise ValueError(
                 f"{argument} gives neuron {neuron!r} the forbidden state {state!r}; pick another."
             )
+        if self.sizes:
+            self.sizes.check(argument, codes)
 
     def energy(self, codes: Codes) -> float:
         return self.view.energy(codes)

@@ -85,6 +85,9 @@ class Names:
     def codes(self, values: Sequence[Any] | NDArray[Any]) -> Codes:
         """Each value's code, or −1."""
         kind = values.dtype.kind if isinstance(values, np.ndarray) and values.ndim == 1 else "O"
+        if kind in "iu" and self.values == range(len(self)):
+            values = np.asarray(values)
+            return np.where((values >= 0) & (values < len(self)), values.astype(np.int32), np.int32(-1))
         if len(values) > 100 and len(self) and {kind, self.array.dtype.kind} in ALIKE:
             order = np.argsort(self.array)
             found = order[np.searchsorted(self.array, values, sorter=order) % len(self)]

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from mrem.checks import (
     MAX_CELLS,
+    Codes,
     Floats,
     Seed,
     check_shape,
@@ -26,6 +28,7 @@ from mrem.network.form import Form
 from mrem.network.matrices import is_graph, square_matrix
 from mrem.network.names import Names, as_list, encode
 from mrem.network.orders import Order, OrderLike
+from mrem.network.sizes import Sizes
 
 KEEP: Any = object()
 
@@ -47,6 +50,8 @@ class Network:
         Θ; zero by default. ``inf`` forbids that state for that neuron.
     states, neurons : sequence of hashable values, optional
         Names. The default is 0, 1, 2, …, or a graph's nodes.
+    sizes : int, or for each state an int or (low, high), optional
+        How many neurons hold each state, as a sequence or a mapping by state. ``sizes=1`` is a permutation.
     rule : {"full", "simplified", "step"}
         How `run` updates a neuron.
 
@@ -68,6 +73,7 @@ class Network:
         *,
         states: Iterable[Hashable] | None = None,
         neurons: Iterable[Hashable] | None = None,
+        sizes: Any = None,
         rule: str = "full",
     ) -> None:
         nodes = None
@@ -78,7 +84,9 @@ class Network:
         matrix = square_matrix("weights", weights, nodes)
         neuron_names = Names.of_length("neurons", neurons, matrix.shape[0])
         table, state_names = _similarity(similarity, states, len(neuron_names))
-        self._assemble(terms.from_similarity(matrix, table), thresholds, neuron_names, state_names, rule)
+        self._assemble(
+            terms.from_similarity(matrix, table), thresholds, neuron_names, state_names, sizes, rule
+        )
 
     @classmethod
     def from_tables(
@@ -88,6 +96,7 @@ class Network:
         *,
         states: Iterable[Hashable] | None = None,
         neurons: Iterable[Hashable] | None = None,
+        sizes: Any = None,
     ) -> "Network":
         """The network with energy Σ_i unary[i][s_i] + Σ_(i,j) tables[i, j][s_i, s_j].
 
@@ -109,10 +118,12 @@ class Network:
         n, k = thresholds.shape
         neuron_names = Names.of_length("neurons", neurons, n)
         pair_terms = terms.from_tables(tables, neuron_names, lengths, k)
-        return _assembled(pair_terms, thresholds, neuron_names, given or Names("states", range(k)), "full")
+        return _assembled(
+            pair_terms, thresholds, neuron_names, given or Names("states", range(k)), sizes, "full"
+        )
 
     def _assemble(
-        self, pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, rule: str
+        self, pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, sizes: Any, rule: str
     ) -> None:
         self._terms, self._neurons, self._states = pair_terms, neurons, states
         self._rule = one_of("rule", rule, RULES)
@@ -121,7 +132,13 @@ class Network:
         stuck = np.flatnonzero(np.isinf(unary).all(axis=1))
         if len(stuck):
             raise Infeasible(f"Every state of neuron {neurons.values[stuck[0]]!r} is forbidden; permit one.")
-        self._form = Form.checked(pair_terms.pairs, unary)
+        self._sizes = None if sizes is None else Sizes.of(sizes, neurons, states)
+        binding = self._sizes if self._sizes and self._sizes.binding else None
+        self._form = Form.checked(pair_terms.pairs, unary, binding)
+        if binding and not pair_terms.pairs.weights.any():
+            import_module("scipy.optimize")  # What `solve` will need loads now, outside its time limit.
+        elif binding and self._form.restricted:
+            import_module("scipy.sparse.csgraph")
 
     @property
     def states(self) -> tuple[Any, ...]:
@@ -139,25 +156,32 @@ class Network:
         return view
 
     @property
+    def sizes(self) -> Codes | None:
+        """The least and the most neurons in each state, as a k×2 array; None if they are not set."""
+        return None if self._sizes is None else self._sizes.bounds.copy()
+
+    @property
     def rule(self) -> str:
         return self._rule
 
     def __repr__(self) -> str:
         pairs = self._form.pairs
         weights = "dense" if pairs.dense else f"{len(pairs.weights) // 2} pair terms"
-        return f"<Network: {self._form.n} neurons, states {self._states}, {weights}, rule {self._rule!r}>"
+        sizes = ", sizes" if self._sizes else ""
+        return (
+            f"<Network: {self._form.n} neurons, states {self._states}, {weights}{sizes}, rule {self._rule!r}>"
+        )
 
-    def replace(self, *, thresholds: Any = KEEP, rule: str = KEEP) -> "Network":
-        """A network with other thresholds or another rule, which shares this one's weights.
+    def replace(self, *, thresholds: Any = KEEP, sizes: Any = KEEP, rule: str = KEEP) -> "Network":
+        """A network with other thresholds, sizes or rule, which shares this one's weights.
 
         >>> net = Network([[0, 1], [1, 0]], np.eye(2))
         >>> net.replace(thresholds=[[np.inf, 0], [0, 0]]).run().state
         array([1, 1])
         """
         thresholds = self._thresholds if thresholds is KEEP else thresholds
-        return _assembled(
-            self._terms, thresholds, self._neurons, self._states, self._rule if rule is KEEP else rule
-        )
+        sizes, rule = self.sizes if sizes is KEEP else sizes, self._rule if rule is KEEP else rule
+        return _assembled(self._terms, thresholds, self._neurons, self._states, sizes, rule)
 
     def __add__(self, other: "Network") -> "Network":
         """The network whose energy is the sum of both."""
@@ -174,14 +198,20 @@ class Network:
             raise ValueError(
                 f"The rules {self._rule!r} and {other._rule!r} clash; set the rule on one side only."
             )
+        if self._sizes and other._sizes and not np.array_equal(self._sizes.bounds, other._sizes.bounds):
+            raise ValueError("The two networks have different sizes; set them on one side only.")
+        sizes = self.sizes if self._sizes else other.sizes
         thresholds, rule = self._thresholds + other._thresholds, rules.pop() if rules else "full"
-        return _assembled(self._terms + other._terms, thresholds, self._neurons, self._states, rule)
+        return _assembled(self._terms + other._terms, thresholds, self._neurons, self._states, sizes, rule)
 
     def __radd__(self, other: int) -> "Network":
         return self if isinstance(other, int) and other == 0 else NotImplemented  # So that sum() works.
 
     def energy(self, state: Any) -> float:
-        """The energy of n states in neuron order, or of a mapping; ``inf`` if something is forbidden."""
+        """The energy of n states in neuron order, or of a mapping; ``inf`` if something is forbidden.
+
+        `sizes` plays no part in it.
+        """
         return self._form.energy(encode("state", state, self._neurons, self._states))
 
     def run(
@@ -241,6 +271,10 @@ class Network:
             raise ValueError(f"count={count} needs over {MAX_CELLS:,} values in memory; run fewer at a time.")
         rule = self._rule if rule is None else one_of("rule", rule, RULES)
         scores = self._oneway if rule == "simplified" else self._form
+        if self._form.sizes and isinstance(order, str) and order == "synchronous":
+            raise ValueError(
+                "order='synchronous' cannot keep to sizes, as all neurons move at once; use another."
+            )
         steps = Order.of(order, self._neurons, max_steps, can_rise=scores is not self._form)
         dynamics = Dynamics(self._form, scores, steps, rule == "step", bool(trace))
         start = None
@@ -252,17 +286,21 @@ class Network:
     @cached_property
     def _oneway(self) -> Form:
         oneway = self._terms.oneway
-        return self._form if oneway is None else Form.checked(oneway, self._form.unary)
+        return self._form if oneway is None else Form.checked(oneway, self._form.unary, self._form.sizes)
 
 
 def from_blocks(blocks: Floats, states: Names) -> Network:
     """The network with energy Σ_{i<j} blocks[i, s_i, j, s_j]."""
-    return _assembled(terms.from_blocks(blocks), None, Names("neurons", range(len(blocks))), states, "full")
+    return _assembled(
+        terms.from_blocks(blocks), None, Names("neurons", range(len(blocks))), states, None, "full"
+    )
 
 
-def _assembled(pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, rule: str) -> Network:
+def _assembled(
+    pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, sizes: Any, rule: str
+) -> Network:
     network = Network.__new__(Network)
-    network._assemble(pair_terms, thresholds, neurons, states, rule)
+    network._assemble(pair_terms, thresholds, neurons, states, sizes, rule)
     return network
 
 

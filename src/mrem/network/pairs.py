@@ -37,10 +37,13 @@ class Pool:
         shifted = other.layout + np.array([len(self.values), 0, 0, len(self)])
         return Pool(np.concatenate([self.values, other.values]), np.concatenate([self.layout, shifted]))
 
-    @property
-    def first(self) -> Floats:
-        _, height, width, _ = self.layout[0].tolist()
-        return self.values[: height * width].reshape(height, width)
+    @cached_property
+    def finite(self) -> bool:
+        return bool(np.isfinite(self.values).all())
+
+    def table(self, index: int) -> Floats:
+        start, height, width, _ = self.layout[index].tolist()
+        return self.values[start : start + height * width].reshape(height, width)
 
     def same_as(self, other: "Pool") -> bool:
         return np.array_equal(self.layout, other.layout) and np.array_equal(self.values, other.values)
@@ -79,7 +82,7 @@ class Pairs:
         cls, rows: Codes, columns: Codes, weights: Floats, table_of: Codes, pool: Pool, n: int
     ) -> "Pairs":
         if len(pool) == 1:  # With one table, each pair stands once.
-            return cls.of(from_entries(rows, columns, weights, n), pool.first)
+            return cls.of(from_entries(rows, columns, weights, n), pool.table(0))
         order = np.argsort(rows.astype(np.int64) * n + columns, kind="stable")
         indptr = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=n))]).astype(np.int64)
         return cls(indptr, columns[order], weights[order], pool, table_of[order])
@@ -147,7 +150,9 @@ class Pairs:
         n, one = self.n, np.ones(1)
         if len(self.pool) == 1 and self.pool.same_as(other.pool):
             total = self.matrix(one) + other.matrix(one)
-            return Pairs.of(total if self.dense and other.dense else sparse.csr_array(total), self.pool.first)
+            return Pairs.of(
+                total if self.dense and other.dense else sparse.csr_array(total), self.pool.table(0)
+            )
         pool = self.pool + other.pool
         if self.dense and other.dense:
             columns = np.concatenate([self.indices, other.indices])

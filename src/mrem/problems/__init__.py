@@ -1,6 +1,9 @@
 """Ready-made problems for `mrem.solve`."""
 
 from mrem.problems.maxcut import MaxCut
+from mrem.problems.qap import Qap
 from mrem.problems.quadratic import Ising, Qubo
+from mrem.problems.queens import Queens
+from mrem.problems.tsp import Tsp
 
-__all__ = ["Ising", "MaxCut", "Qubo"]
+__all__ = ["Ising", "MaxCut", "Qap", "Qubo", "Queens", "Tsp"]

@@ -14,7 +14,7 @@ from mrem.problems.pairwise import PairwiseProblem
 from mrem.search.network_task import NetworkTask
 
 
-class MaxCut(PairwiseProblem):
+class MaxCut(PairwiseProblem[NetworkTask]):
     """Put the nodes on k sides, to maximise the weight of the edges between sides.
 
     Parameters

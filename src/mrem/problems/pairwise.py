@@ -2,19 +2,20 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
 from mrem.network import Network
-from mrem.network.names import encode
-from mrem.search.network_task import NetworkTask
+from mrem.search.network_task import StateTask
+
+T = TypeVar("T", bound=StateTask)
 
 
-class PairwiseProblem(ABC):
-    """A problem whose `task` holds its numbers, as a form whose energy is the objective or its negative."""
+class PairwiseProblem(ABC, Generic[T]):
+    """A problem whose `task` holds its numbers."""
 
-    task: NetworkTask
+    task: T
 
     @property
     def names(self) -> tuple[Any, ...]:
@@ -31,20 +32,15 @@ class PairwiseProblem(ABC):
 
     def objective(self, solution: Any) -> float:
         """The value of a solution, given in the order of `names` or as a mapping."""
-        return self.task.objective(self._encode("solution", solution))
+        return self.task.objective(self.task.encode(solution, "solution"))
 
     def to_state(self, solution: Any) -> NDArray[Any]:
         """The state of `network` that stands for a solution."""
-        return self.task.decode(self._encode("solution", solution))
+        return self.task.decode(self.task.encode(solution, "solution"))
 
     def from_state(self, state: Any) -> NDArray[Any]:
         """The solution that a state of `network` stands for."""
-        return self.task.decode(self._encode("state", state))
-
-    def _encode(self, argument: str, values: Any) -> NDArray[Any]:
-        return encode(argument, values, self.task.neurons, self.task.states, self.task.noun)
+        return self.task.decode(self.task.encode(state, "state"))
 
     def __repr__(self) -> str:
-        return (
-            f"<{type(self).__name__}: {len(self.task.neurons)} {self.task.noun}s, values {self.task.states}>"
-        )
+        return f"<{type(self).__name__} of size {len(self.task.neurons)}, values {self.task.states}>"

@@ -16,7 +16,7 @@ from mrem.problems.pairwise import PairwiseProblem
 from mrem.search.network_task import NetworkTask
 
 
-class Quadratic(PairwiseProblem):
+class Quadratic(PairwiseProblem[NetworkTask]):
     """Σ_i linear[i]·x_i + xᵀ·matrix·x, where each x_i is one of two values."""
 
     def __init__(

@@ -7,12 +7,13 @@ import numpy as np
 from mrem.checks import Codes, Floats
 from mrem.network.dynamics import descend
 from mrem.search.plan import Plan
-from mrem.search.schedule import Cooling, next_cooling
+from mrem.search.schedule import HOT, Cooling, next_cooling
 from mrem_ext.dynamics import random_state
 from mrem_ext.recombine import merge
 
 QUENCH_SWEEPS = 30  # Rounded weights may cycle; the last descent, on true weights, cannot.
 GLASS_GAP = 0.66  # The mean gap of a spin glass, whatever its graph and weights.
+MOVING = 0.25  # Moves per neuron in the first sweeps of a cooling within sizes.
 OVERHEAD_SECONDS = 3e-6  # Of one cooling, in Python.
 
 
@@ -27,7 +28,7 @@ class Annealer:
         self.cooling: Cooling | None = None
         self.whole: Codes | None = None  # The lifted best, until the best changes.
         self.chain = plan.chain(seed ^ 0x5555555555555555)
-        self.chain.load(random_state(core.view, seed))
+        self.chain.load(self._random_state(seed))
         self.chain.quench(QUENCH_SWEEPS)
         self.state = self.chain.codes()  # The best, on the core.
         self.gap = _typical_gap(self.chain.gaps())
@@ -42,10 +43,8 @@ class Annealer:
         if self.cooling is None:
             self.cooling = next_cooling(spent, per_sweep, self.coolings, self.core.n, self.shortest)
             self.coolings += 1
-            fresh = self.cooling.fresh
-            self.chain.load(
-                random_state(self.core.view, (self.seed + self.coolings) % 2**64) if fresh else self.state
-            )
+            seed = (self.seed + self.coolings) % 2**64
+            self.chain.load(self._random_state(seed) if self.cooling.fresh else self.state)
         cooling = self.cooling
         left = max(round((cooling.end - spent) / per_sweep), 1)
         sweeps = min(sweeps, left)
@@ -72,6 +71,9 @@ class Annealer:
     def adopt(self, codes: Codes) -> None:
         self._merge(self.plan.reduction.project(codes))
 
+    def _random_state(self, seed: int) -> Codes:
+        return random_state(self.core.view, seed)
+
     def _end_cooling(self) -> None:
         self.cooling = None
         self.chain.quench(QUENCH_SWEEPS)
@@ -85,6 +87,9 @@ class Annealer:
         change = merge(self.core.view, self.state, other)
         if differing > 0.2 and len(self.core.pairs.weights) < 8 * len(other):
             change += merge(self.core.view, self.state, 1 - other)
+        self._book(change)
+
+    def _book(self, change: float) -> None:
         if change < 0:
             self.cost += change
             if not abs(change) < abs(self.cost) < math.inf:  # The running sum has lost its digits.
@@ -93,6 +98,33 @@ class Annealer:
 
     def _at_bound(self) -> bool:
         return self.cost < math.inf and self.core.view.at_bound(self.state)
+
+
+class SizedAnnealer(Annealer):
+    """Every state that it keeps is within the form's sizes."""
+
+    def __init__(self, plan: Plan, seed: int) -> None:
+        super().__init__(plan, seed)
+        self.shortest += 30
+        self.chain.load(self._random_state(seed))
+        for _ in range(6):  # Single moves' gaps say nothing here, so find the heat at which enough move.
+            self.chain.sweep(1, HOT * self.gap, HOT * self.gap)
+            moving = self.chain.sweep(1, HOT * self.gap, HOT * self.gap) / self.core.n
+            self.gap *= min(max(MOVING / (moving + 0.01), 0.2), 5) ** 0.5
+        self.finish_seconds = 3 * self.finish_seconds + 25 * self.sweep_seconds
+
+    def _random_state(self, seed: int) -> Codes:
+        return self.core.scrambler().random_state(seed)
+
+    def _merge(self, other: Codes) -> None:
+        assert self.core.sizes
+        self.whole, merged = None, self.state.copy()
+        change = merge(self.core.view, merged, other)
+        if len(self.core.sizes.broken(merged)):
+            merged, change = other, self.core.energy(other) - self.core.energy(self.state)
+        if change <= 0:
+            self.state = merged
+            self._book(change)
 
 
 def _typical_gap(gaps: Floats) -> float:

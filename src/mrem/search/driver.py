@@ -89,7 +89,7 @@ def solve(
         raise Interrupted(record.result("interrupted") if record.best else None) from None
     if record.best is None:
         raise Infeasible(
-            "No state was found that avoids every forbidden combination. One may still exist: "
+            "No solution was found that avoids all that is forbidden. One may still exist: "
             "allow more time or sweeps, or pass a feasible start."
         )
     return record.result(stop)

@@ -1,6 +1,6 @@
 """Any network's form, as a task for the driver."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
 from typing import Any
 
 from numpy.typing import NDArray
@@ -9,38 +9,55 @@ from mrem.checks import Codes
 from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.names import Names, encode
-from mrem.search.annealer import Annealer
+from mrem.search.annealer import Annealer, SizedAnnealer
+from mrem.search.permutations import SwapPlan
 from mrem.search.plan import Plan, prepare
 from mrem.search.protocols import Searcher
+from mrem.search.swapper import Swapper
 
 PREPARING_SHARE = 0.2  # Of a time limit, for preparation that the search could do without.
 
 
-@dataclass(frozen=True, eq=False)
-class NetworkTask:
-    """Minimise a form's energy. With `maximize`, the objective is minus that energy."""
+class StateTask(ABC):
+    """A `Task` whose solution gives each neuron a state. Errors call a neuron by `noun`."""
 
-    form: Form
-    neurons: Names
-    states: Names
-    noun: str = "neuron"
-    maximize: bool = False
+    def __init__(self, neurons: Names, states: Names, noun: str, maximize: bool = False) -> None:
+        self.neurons, self.states, self.noun, self.maximize = neurons, states, noun, maximize
 
-    @classmethod
-    def of(cls, network: Network) -> "NetworkTask":
-        return cls(network._form, network._neurons, network._states)
-
-    def searcher(self, seed: int, time_limit: float) -> Searcher:
-        plan = prepare(self.form, PREPARING_SHARE * time_limit)
-        return Annealer(plan, seed) if isinstance(plan, Plan) else plan
-
-    def encode(self, start: Any) -> Codes:
-        codes = encode("start", start, self.neurons, self.states, self.noun)
-        self.form.check_permitted("start", codes, self.neurons, self.states)
-        return codes
+    def encode(self, start: Any, argument: str = "start") -> Codes:
+        return encode(argument, start, self.neurons, self.states, self.noun)
 
     def decode(self, codes: Codes) -> NDArray[Any]:
         return self.states.decode(codes)
+
+    def by_neuron(self, solution: NDArray[Any]) -> NDArray[Any]:
+        return solution
+
+    @abstractmethod
+    def objective(self, codes: Codes) -> float: ...
+
+
+class NetworkTask(StateTask):
+    """Minimise a form's energy. With `maximize`, the objective is minus that energy."""
+
+    def __init__(self, form: Form, neurons: Names, states: Names, noun: str, maximize: bool = False) -> None:
+        super().__init__(neurons, states, noun, maximize)
+        self.form = form
+
+    @classmethod
+    def of(cls, network: Network, noun: str = "neuron") -> "NetworkTask":
+        return cls(network._form, network._neurons, network._states, noun)
+
+    def searcher(self, seed: int, time_limit: float) -> Searcher:
+        plan = prepare(self.form, PREPARING_SHARE * time_limit)
+        if isinstance(plan, Plan):
+            return (SizedAnnealer if self.form.sizes else Annealer)(plan, seed)
+        return Swapper(plan, seed) if isinstance(plan, SwapPlan) else plan
+
+    def encode(self, start: Any, argument: str = "start") -> Codes:
+        codes = super().encode(start, argument)
+        self.form.check_permitted(argument, codes, self.neurons, self.states)
+        return codes
 
     def objective(self, codes: Codes) -> float:
         energy = self.form.energy(codes)

@@ -12,6 +12,7 @@ from mrem.errors import Infeasible
 from mrem.network.dynamics import descend
 from mrem.network.form import Form
 from mrem.network.pairs import Pairs, Pool
+from mrem.search.permutations import SwapPlan, assign
 from mrem.search.solved import Solved
 from mrem.search.spins import Reduction, reduce, spin_form
 from mrem_ext import exact
@@ -32,12 +33,12 @@ class Plan:
     sweep_seconds: float  # A rough figure that is the same on every machine.
 
     def chain(self, seed: int) -> Any:
-        return (vector.FieldChain if isinstance(self.source, Layout) else vector.TableChain)(
-            self.source, seed
-        )
+        if isinstance(self.source, Layout):
+            return vector.FieldChain(self.source, seed)
+        return (vector.SizedChain if self.form.sizes else vector.TableChain)(self.source, seed)
 
 
-def prepare(form: Form, allowance: float) -> Plan | Solved:
+def prepare(form: Form, allowance: float) -> Plan | SwapPlan | Solved:
     """The form's plan, or its optimum. `allowance` is the seconds that optional work may take.
 
     The form keeps the outcome. One that was made in haste is made again when there is more time.
@@ -45,18 +46,25 @@ def prepare(form: Form, allowance: float) -> Plan | Solved:
     plan, made_with = form.prepared or (None, 0)
     if plan is None or made_with < allowance / 2:
         plan = _make_plan(form, allowance)
-        form.prepared = plan, math.inf if isinstance(plan, Solved) or plan.reduction.complete else allowance
+        form.prepared = (
+            plan,
+            allowance if isinstance(plan, Plan) and not plan.reduction.complete else math.inf,
+        )
     return plan
 
 
-def _make_plan(form: Form, allowance: float) -> Plan | Solved:
+def _make_plan(form: Form, allowance: float) -> Plan | SwapPlan | Solved:
+    if form.sizes:
+        _ = form.feasible  # Or the reason why no state is.
     if _has_few_states(form):
         return _solved(form, _enumerate(form), "enumeration")
     # The plan gets a form of its own: one that held its own plan would wait for the garbage collector.
     pairs = form.pairs
     if pairs.dense and np.count_nonzero(pairs.weights[::7]) * 7 < SPARSE_SHARE * len(pairs.weights):
         pairs = pairs.sparse()
-    form = Form(pairs, form.unary, form.counts)
+    form = form.with_pairs(pairs)
+    if form.sizes:
+        return _sized_plan(form)
     kind = form.view.kind
     if kind == "general":
         return _table_plan(form)
@@ -72,6 +80,8 @@ def _make_plan(form: Form, allowance: float) -> Plan | Solved:
 
 
 def _has_few_states(form: Form) -> bool:
+    if form.sizes and form.sizes.bounds.max() == 1 and form.n <= 8:
+        return math.perm(form.k, form.n) <= 2 * FEW_STATES
     return form.k == 1 or (form.n <= 32 and math.prod(form.counts.tolist()) <= FEW_STATES)
 
 
@@ -85,6 +95,12 @@ def _enumerate(form: Form) -> Codes:
 def _solved(form: Form, codes: Codes, method: str) -> Solved:
     descend(form, codes)  # For terms so small beside others that the sums above lost them.
     return Solved(codes, form.energy(codes), method)
+
+
+def _sized_plan(form: Form) -> Plan | SwapPlan | Solved:
+    if not form.pairs.weights.any() and (codes := assign(form)) is not None:
+        return Solved(codes, form.energy(codes), "linear assignment")
+    return SwapPlan.of(form) or _table_plan(form)
 
 
 def _field_plan(form: Form, reduction: Reduction, name: str) -> Plan:
@@ -103,7 +119,7 @@ def _potts_form(form: Form) -> Form:
     if len(pool) == 1:
         return form
     matrix = form.pairs.matrix(pool.cell(0, 0) - pool.cell(0, 1))
-    return Form(Pairs.of(matrix, np.eye(form.k)), form.unary, form.counts)
+    return form.with_pairs(Pairs.of(matrix, np.eye(form.k)))
 
 
 def _table_plan(form: Form) -> Plan:
@@ -113,13 +129,17 @@ def _table_plan(form: Form) -> Plan:
     high = np.maximum.reduceat(np.where(finite, values, -np.inf), starts)
     low = np.minimum.reduceat(values, starts)
     heat = pairs.row_sums(np.where(high > low, high - low, 0), absolute=True)
-    if not finite.all():
-        # A forbidden entry costs more than all else together, so any feasible state beats any other.
+    if form.sizes or not finite.all():  # A constraint can drive a neuron to any of its states.
         heat += form.unary.max(axis=1, initial=-np.inf, where=form.unary < np.inf) - form.unary.min(axis=1)
         heat[heat == 0] = heat.max() or 1
+    if not finite.all():
+        # A forbidden entry costs more than all else together, so any feasible state beats any other.
         penalty = np.repeat(np.where(high > -np.inf, high, 0) + 2 * heat.sum(), heights * widths)
         pairs = replace(pairs, pool=Pool(np.where(finite, values, penalty), pairs.pool.layout))
     heat /= np.sqrt(np.maximum(np.diff(pairs.indptr), 1))  # Terms of mixed sign add like a random walk.
-    core = Form(pairs, form.unary, form.counts)
+    core = form.with_pairs(pairs)
     seconds = (1e-9 * form.n + 1e-10 * len(pairs.weights)) * (4 + form.k) + 1e-7
+    if form.sizes:
+        seconds += 1e-8 * form.n * (1 + min(form.k // 3, 32))
+        return Plan(form, Reduction(core), "annealing within sizes", (core.view, heat), seconds)
     return Plan(form, Reduction(core), "table annealing", (core.view, heat), seconds)

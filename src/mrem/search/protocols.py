@@ -65,6 +65,9 @@ class Task(Protocol):
 
     def decode(self, codes: Codes) -> NDArray[Any]: ...
 
+    def by_neuron(self, solution: NDArray[Any]) -> NDArray[Any]:
+        """The value of each of `neurons` in a solution."""
+
     def objective(self, codes: Codes) -> float:
         """Computed afresh from the user's numbers."""
 

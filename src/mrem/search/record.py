@@ -94,4 +94,5 @@ class Record:
             self.seed,
             history,
             self.task.neurons,
+            self.task.by_neuron(solution),
         )

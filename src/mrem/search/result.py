@@ -42,7 +42,8 @@ class Result:
     seed: int
     history: tuple[tuple[float, float], ...] = field(repr=False)
     _names: Names = field(repr=False)
+    _values: NDArray[Any] = field(repr=False)
 
     def as_dict(self) -> dict[Any, Any]:
-        """The solution, by the name of each neuron."""
-        return dict(zip(self._names.values, self.solution.ravel().tolist(), strict=True))
+        """The solution, by the name of each neuron. For a tour, each city's position in it."""
+        return dict(zip(self._names.values, self._values.tolist(), strict=True))

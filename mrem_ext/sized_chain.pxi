@@ -1,0 +1,147 @@
+# One noisy chain on a network with `sizes`.
+#
+# Exchanges alone are slow when states have many holders, and forbidden states can trap them. So the chain
+# may stray a little from the bounds, and pays an augmented Lagrangian toll that adapts to keep it close:
+# a price for each state, and a stiffness against any further excess. A quench ends within the bounds.
+
+cdef enum:
+    MAX_SWAPS = 32  # Partners that a neuron tries in a sweep.
+
+
+@cython.final
+cdef class SizedChain(TableChain):
+    cdef int32_t[::1] holders
+    cdef double[::1] price, entering, leaving, offers  # The tolls are what one more, or one fewer, would add.
+    cdef double warmth, stiffness, firmness            # The mean heat; and stiffness over temperature.
+
+    def __init__(self, tuple source, uint64_t seed):
+        TableChain.__init__(self, source, seed)
+        self.holders = np.zeros(self.net.k, np.int32)
+        self.price, self.entering, self.leaving, self.offers = np.zeros((4, self.net.k))
+        self.warmth, self.firmness = np.mean(source[1]), 2
+
+    def load(self, codes):
+        TableChain.load(self, codes)
+        self.holders = np.bincount(codes, minlength=self.net.k).astype(np.int32)
+
+    def gaps(self):
+        return np.empty(0)  # Those of single moves say nothing here.
+
+    def quench(self, int64_t limit):
+        settled = Chain.quench(self, min(limit, 8))
+        cdef double[:, ::1] arcs = np.empty((self.net.k, self.net.k))
+        cdef int32_t[:, ::1] movers = np.empty((self.net.k, self.net.k), np.int32)
+        cdef int32_t[::1] before = np.empty(self.net.k, np.int32)
+        cdef Py_ssize_t m
+        with nogil:
+            for m in range(self.net.k):
+                while self.holders[m] > self.net.sizes[2 * m + 1]:
+                    self.pass_along(m, True, arcs, movers, before)
+            for m in range(self.net.k):
+                while self.holders[m] < self.net.sizes[2 * m]:
+                    self.pass_along(m, False, arcs, movers, before)
+        return settled
+
+    cdef int64_t step(self, float temperature) noexcept nogil:
+        cdef const Net* net = self.net
+        cdef double* offers = &self.offers[0]
+        cdef Py_ssize_t i, m, old, new, _swap
+        cdef int64_t moves = 0
+        self.stiffness = self.firmness * self.warmth * max(temperature, 0.03)
+        for m in range(net.k):
+            self.set_tolls(m)
+        for i in range(net.n):
+            old = self.state[i]
+            for m in range(net.counts[i]):
+                offers[m] = self.cost[i, m] + self.entering[m]
+            offers[old] = self.cost[i, old] - self.leaving[old]
+            new = noisy_argmin(offers, net.counts[i], old, temperature * self.heat[i], &self.rng)
+            if new != old:
+                self.move(i, new)
+                moves += 1
+            for _swap in range(min(net.k // 3, <Py_ssize_t>MAX_SWAPS)):
+                moves += self.try_swap(i, below(&self.rng, net.n), temperature)
+        self.adapt()
+        return moves
+
+    cdef inline bint try_swap(self, Py_ssize_t i, Py_ssize_t j, double temperature) noexcept nogil:
+        cdef Py_ssize_t a = self.state[i], b = self.state[j], e = 0, half
+        cdef double change = (self.cost[i, b] - self.cost[i, a]) + (self.cost[j, a] - self.cost[j, b])
+        if a == b or change == INFINITY:
+            return False
+        cdef Row row = row_of(self.net, i)
+        cdef Py_ssize_t count = row.length
+        while count > 1:
+            half = count // 2
+            e += half if row.neighbours[e + half - 1] < j else 0
+            count -= half
+        while e < row.length and row.neighbours[e] == j:
+            change += swap_correction(&row, e, a, b)
+            e += 1
+        if change >= temperature * (self.heat[i] + self.heat[j]) / 2 * draw_noise(&self.rng)[0]:
+            return False
+        self.move(i, b)
+        self.move(j, a)
+        return True
+
+    cdef inline void move(self, Py_ssize_t i, Py_ssize_t new) noexcept nogil:
+        cdef Py_ssize_t old = self.state[i]
+        move_costs(self.net, &self.cost[0, 0], i, old, new)
+        self.state[i] = <int32_t>new
+        self.holders[old] -= 1
+        self.holders[new] += 1
+        self.set_tolls(old)
+        self.set_tolls(new)
+
+    cdef inline double excess(self, Py_ssize_t m, double count) noexcept nogil:
+        return max(count - self.net.sizes[2 * m + 1], 0) + min(count - self.net.sizes[2 * m], 0)
+
+    cdef inline void set_tolls(self, Py_ssize_t m) noexcept nogil:
+        cdef double count = self.holders[m] + self.price[m] / self.stiffness
+        cdef double now = self.excess(m, count)
+        cdef double more = self.excess(m, count + 1), fewer = self.excess(m, count - 1)
+        self.entering[m] = self.stiffness / 2 * (more - now) * (more + now)
+        self.leaving[m] = self.stiffness / 2 * (fewer - now) * (fewer + now)
+
+    cdef void adapt(self) noexcept nogil:
+        cdef double strayed = 0, pressure
+        cdef Py_ssize_t m
+        for m in range(self.net.k):
+            strayed += fabs(self.excess(m, self.holders[m]))
+            pressure = self.stiffness * self.excess(m, self.holders[m] + self.price[m] / self.stiffness)
+            self.price[m] += 0.2 * (pressure - self.price[m])
+        self.firmness *= 1.1 if strayed > 1 + self.net.k / 8.0 else 0.93
+        self.firmness = min(max(self.firmness, 0.1), 1e6)
+
+    cdef void pass_along(self, Py_ssize_t origin, bint outward, double[:, ::1] arcs, int32_t[:, ::1] movers,
+                         int32_t[::1] before) noexcept nogil:
+        """Take a holder from `origin`, or bring one to it, along the cheapest path of moves between states.
+
+        The path ends at a state that can spare the room, or the holder. One exists if any state is feasible.
+        """
+        cdef const Net* net = self.net
+        cdef double* distance = &self.offers[0]
+        cdef Py_ssize_t i, m, a, b
+        cdef double change
+        arcs[:, :] = INFINITY
+        for i in range(net.n):
+            for m in range(net.counts[i]):
+                a, b = self.state[i], m
+                change = (self.cost[i, b] + self.price[b]) - (self.cost[i, a] + self.price[a])
+                if not outward:
+                    a, b = b, a
+                if change < arcs[a, b]:
+                    arcs[a, b], movers[a, b] = change, <int32_t>i
+        self.offers[:], a = INFINITY, origin
+        distance[a] = 0
+        while self.holders[a] >= net.sizes[2 * a + 1] if outward else self.holders[a] <= net.sizes[2 * a]:
+            change, distance[a], m = distance[a], -1, -1  # Dijkstra's search; −1 marks a finished state.
+            for b in range(net.k):
+                if change + max(arcs[a, b], 0) < distance[b]:
+                    distance[b], before[b] = change + max(arcs[a, b], 0), <int32_t>a
+                if distance[b] >= 0 and (m < 0 or distance[b] < distance[m]):
+                    m = b
+            a = m
+        while a != origin:
+            self.move(movers[before[a], a], a if outward else before[a])
+            a = before[a]

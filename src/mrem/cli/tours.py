@@ -1,0 +1,86 @@
+"""How `mrem tsp` reads its cities and writes its tours."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mrem
+from mrem.cli.answers import SHORT, Answers
+from mrem.io.places import Places, parse_places
+from mrem.io.sheet import Sheet, as_csv
+from mrem.io.text import Source
+from mrem.io.tsplib import is_tsplib, parse_tour, parse_tsplib
+from mrem.problems import Tsp
+from mrem.search.result import Result
+
+
+@dataclass(frozen=True)
+class TourAnswers(Answers):
+    problem: Tsp
+    places: Places | None
+
+    def details(self, result: Result) -> list[str]:
+        lines = [self.places.reading] if self.places else []
+        if len(self.neurons) <= SHORT:
+            lines.append(f"tour: {', '.join(str(self.problem.names[city]) for city in result.solution)}")
+        return lines
+
+    def as_text(self, result: Result, suffix: str) -> str:
+        tour = (result.solution + 1).tolist()
+        if suffix == ".tour" or (suffix != ".csv" and not self.places):
+            head = [
+                "NAME : tour",
+                f"COMMENT : Length {result.objective:.15g}",
+                "TYPE : TOUR",
+                f"DIMENSION : {len(tour)}",
+            ]
+            return "\n".join([*head, "TOUR_SECTION", *map(str, tour), "-1", "EOF", ""])
+        if not self.places:
+            return as_csv([("stop", "node"), *enumerate(tour, 1)])
+        sheet = self.places.sheet
+        header = sheet.header or [f"column {column + 1}" for column in range(sheet.width)]
+        rows = ((stop, row, *sheet.rows[row - 1]) for stop, row in enumerate(tour, 1))
+        return as_csv([("stop", "row", *header), *rows], sheet.delimiter)
+
+    def from_text(self, source: Source) -> Any:
+        if is_tsplib(source):
+            return parse_tour(source)
+        sheet = Sheet(source, lambda cells: cells[0].lower() == "stop")
+        if [title.lower() for title in (sheet.header or [])[:2]] not in (["stop", "row"], ["stop", "node"]):
+            source.fail(1, "this is neither a TSPLIB tour nor a table of stops; pass an earlier output")
+        stops, cities = sheet.numbers([0, 1]).T
+        return cities[stops.argsort()] - 1
+
+    def draw(self, result: Result) -> Any:
+        return (
+            super().draw(result)
+            if self.problem.points is None
+            else mrem.plot.tour(self.problem, result.solution)
+        )
+
+
+def read_cities(
+    file: Path, columns: str | None, metric: str | None, ends: tuple[str, str] | None
+) -> TourAnswers:
+    source, places = Source(file), None
+    if is_tsplib(source):
+        if columns or metric:
+            source.fail(None, "a TSPLIB file sets its own distances; leave out --columns and --metric")
+        problem = parse_tsplib(source)
+    else:
+        places = parse_places(source, None if columns is None else columns.split(","), metric)
+        problem = places.problem
+    if ends:
+        problem = problem.with_ends(*(_city(problem, end) for end in ends))
+    numbers = range(1, len(problem.task.neurons) + 1)
+    return TourAnswers("length", "stop", "city", numbers, numbers, problem, places)
+
+
+def _city(problem: Tsp, name: str) -> int:
+    if name in problem.names:
+        return problem.names.index(name)
+    if not (name.isdecimal() and 1 <= int(name) <= len(problem.names)):
+        raise ValueError(
+            f"--ends names {name!r}; give a place's name, or a number from 1 to {len(problem.names)}."
+        )
+    return int(name) - 1

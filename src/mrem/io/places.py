@@ -1,0 +1,116 @@
+"""A table of named places, as a tour problem."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mrem.io.sheet import Sheet
+from mrem.io.text import PathLike, Source
+from mrem.problems import Tsp
+
+LATITUDE, LONGITUDE = {"lat", "latitude"}, {"lon", "lng", "long", "longitude"}
+AXES = {"great_circle": (LATITUDE, LONGITUDE), "euclidean": ({"x", "easting"}, {"y", "northing"})}
+NAME = {"name", "city", "place", "town", "label"}
+
+
+@dataclass(frozen=True)
+class Places:
+    problem: Tsp
+    sheet: Sheet
+    reading: str  # Which columns were used, and how.
+
+
+def read_places(path: PathLike, *, columns: Sequence[str] | None = None, metric: str | None = None) -> Tsp:
+    """Read a CSV file with a row for each place.
+
+    Columns headed latitude and longitude give great-circle kilometres. Those headed x and y, or the only
+    two numeric ones, give Euclidean distances. `columns` (headers, or numbers from 1) and `metric` override that.
+
+    >>> _ = Path("trip.csv").write_text("name;x;y\\nHome;0;0\\nShop;1,5;2\\n")
+    >>> read_places("trip.csv").objective([0, 1])
+    5.0
+    """
+    return parse_places(Source(path), columns, metric).problem
+
+
+def parse_places(source: Source, columns: Sequence[str] | None, metric: str | None) -> Places:
+    def is_header(cells: list[str]) -> bool:
+        return any(all(_headed(cells, words) for words in pair) for pair in AXES.values())
+
+    sheet = Sheet(source, is_header)
+    if not sheet.rows:
+        source.fail(None, "it has no places; give each a row with two coordinates")
+    chosen = _guess(sheet) if columns is None else [_find(sheet, str(column)) for column in columns]
+    titles = [sheet.header[column] for column in chosen] if sheet.header else []
+    if len(chosen) == 2 and _headed(titles, LATITUDE) and _headed(titles, LONGITUDE):
+        metric = metric or "great_circle"
+        chosen = chosen if _headed(titles, LATITUDE) == [0] else chosen[::-1]
+    metric, points = metric or "euclidean", sheet.numbers(chosen)
+    for row in np.flatnonzero(np.abs(points[:, 0]) > 90)[: int(metric == "great_circle")]:
+        source.fail(
+            sheet.lines[row], f"latitude {points[row, 0]:g} is not within ±90; are the columns swapped"
+        )
+    with source.blamed():
+        problem = Tsp.from_points(points, metric, names=_names(sheet, chosen))
+    distances = "great-circle kilometres" if metric == "great_circle" else f"{metric} distances"
+    return Places(problem, sheet, f"{distances} from columns {' and '.join(map(sheet.title, chosen))}")
+
+
+def _headed(titles: list[str] | None, words: set[str]) -> list[int]:
+    return [
+        column
+        for column, title in enumerate(titles or ())
+        if words & set(re.findall("[a-z]+", title.lower()))
+    ]
+
+
+def _guess(sheet: Sheet) -> list[int]:
+    for pair in AXES.values():
+        found = [_headed(sheet.header, words) for words in pair]
+        if all(len(columns) == 1 for columns in found) and found[0] != found[1]:
+            heights = _headed(sheet.header, {"z"}) if pair[0] is not LATITUDE else []
+            return found[0] + found[1] + heights[:1]
+    numeric = [column for column in range(sheet.width) if sheet.is_numeric(column)]
+    if len(numeric) == 3:  # One may only count the rows.
+        cells = [row[numeric[0]] for row in sheet.rows]
+        if any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1)):
+            return numeric[1:]
+    if len(numeric) != 2:
+        sheet.source.fail(
+            sheet.lines[0],
+            f"it has {len(numeric)} columns of numbers, so the coordinates are unclear; head them x and y, "
+            "or latitude and longitude, or choose them with columns= (--columns)",
+        )
+    return numeric
+
+
+def _find(sheet: Sheet, column: str) -> int:
+    titles = [title.lower() for title in sheet.header or ()]
+    if titles.count(column.strip().lower()) == 1:
+        return titles.index(column.strip().lower())
+    if not (column.isdecimal() and 1 <= int(column) <= sheet.width):
+        sheet.source.fail(
+            None, f"{column!r} is not one of its columns: {', '.join(map(sheet.title, range(sheet.width)))}"
+        )
+    return int(column) - 1
+
+
+def _names(sheet: Sheet, coordinates: list[int]) -> Sequence[str | int]:
+    """Names that are empty or repeated get their row's number."""
+    texts = [
+        column
+        for column in range(sheet.width)
+        if any(row[column] for row in sheet.rows) and not sheet.is_numeric(column)
+    ]
+    columns = [column for column in _headed(sheet.header, NAME) + texts if column not in coordinates]
+    if not columns:
+        return range(1, len(sheet.rows) + 1)
+    names = [row[columns[0]] for row in sheet.rows]
+    counts = Counter(names)
+    return [
+        name if name and counts[name] == 1 else f"{name} (row {row})".strip()
+        for row, name in enumerate(names, 1)
+    ]

@@ -1,0 +1,72 @@
+"""Networks whose neurons all take different states: exact assignment, and the plan of a search by swaps."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import Codes, Floats
+from mrem.network.form import Form
+
+# For an exact assignment, which cannot be interrupted. Equal places slow it down.
+MAX_PLACES, MAX_EQUAL_PLACES = 2000, 600
+MAX_TERMS = 4
+MAX_STATES = 2000
+MAX_SKEW = 1e5  # Of the largest term over a typical one. Past this, float32 would lose the typical ones.
+
+
+def assign(form: Form) -> Codes | None:
+    """The optimum of a form with sizes but no pair terms, unless it is too large."""
+    from scipy.optimize import linear_sum_assignment
+
+    assert form.sizes
+    low, high = form.sizes.bounds.T
+    high = np.minimum(high, form.n - low.sum() + low)
+    if high.sum() > (MAX_PLACES if high.max() <= 1 else MAX_EQUAL_PLACES):
+        return None
+    states = np.repeat(np.arange(form.k, dtype=np.int32), high)
+    costs = form.unary[:, states]
+    if low.any():  # Idle neurons fill the spare places, but none of those that a state must have.
+        needed = np.arange(len(states)) - (np.cumsum(high) - high)[states] < low[states]
+        costs = np.vstack([costs, np.tile(np.where(needed, np.inf, 0), (len(states) - form.n, 1))])
+    return states[linear_sum_assignment(costs)[1][: form.n]]
+
+
+@dataclass(frozen=True, eq=False)
+class SwapPlan:
+    form: Form
+    source: tuple[Any, ...]  # For a SwapChain, in which idle neurons hold the spare states.
+    penalty: float  # For a forbidden state. It is over twice what any swap could gain.
+    sweep_seconds: float
+
+    @classmethod
+    def of(cls, form: Form) -> "SwapPlan | None":
+        """The plan of a form whose neurons all take different states, under a few full tables."""
+        assert form.sizes
+        n, k, pool = form.n, form.k, form.pairs.pool
+        distinct = (form.sizes.bounds[:, 1] == 1).all() and (n == k or not form.sizes.bounds[:, 0].any())
+        permitted = form.unary < np.inf
+        choices = permitted.sum(axis=1)
+        roomy = (3 * choices[choices > 1] - k).sum() > 0  # Else few swaps would be permitted.
+        full = len(pool) <= MAX_TERMS and pool.finite and roomy
+        if not (distinct and full and 8 <= k <= min(2 * n, MAX_STATES)):
+            return None
+        weights, unary = np.zeros((len(pool), k, k)), np.zeros((k, k))
+        rows, columns, values, table_of = form.pairs.entries()
+        np.add.at(weights, (table_of, rows, columns), values)
+        unary[:n] = np.where(permitted, form.unary - form.unary.min(axis=1, keepdims=True), 0)
+        tables = pool.values.reshape(-1, k, k) * (1 - np.eye(k))
+        heights = np.abs(tables).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
+        weights, tables = weights * heights, tables / heights
+        top, typical = max(np.abs(weights).max(), unary.max()), _typical(weights) * _typical(tables)
+        if not 0 < top < MAX_SKEW * typical:
+            return None
+        unary, penalty = unary / top, 10.0 * len(pool) * k
+        unary[:n][~permitted] = penalty
+        source = tuple(array.astype(np.float32) for array in (weights / top, tables, unary))
+        return cls(form, source, penalty, 2e-7 + 1.2e-9 * len(pool) * k * k + 1e-11 * k * len(values))
+
+
+def _typical(values: Floats) -> float:
+    sizes = np.abs(values[values != 0])
+    return float(np.median(sizes[:: len(sizes) // 1000 + 1])) if len(sizes) else 0.0

@@ -1,0 +1,166 @@
+"""What all searchers of one tour problem share: nodes, candidate edges and a greedy tour."""
+
+import math
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import Codes, Floats
+from mrem.errors import Infeasible
+from mrem.search.solved import Solved
+from mrem.search.tours.cities import Cities, inverse, on_sphere
+from mrem_ext.metric import Metric
+from mrem_ext.roads import CANDIDATES, Paths, Roads, nearest, quadrants
+
+FEW_CITIES = 8  # All tours of these are tried.
+NORMS = {"euclidean": 2, "att": 2, "great_circle": 2, "geo": 2, "manhattan": 1, "chebyshev": np.inf}
+WIDEST_RANGE = 1e6  # Distances this far above the usual ones are compressed, to leave digits for those.
+
+
+@dataclass(frozen=True, eq=False)
+class TourPlan:
+    """The search is for a cycle of nodes under symmetric integer costs. Cities that coincide are one stop."""
+
+    cities: Cities
+    stop_of: Codes  # For each city. A stop is one node, or two if the distances are asymmetric.
+    roads: Roads
+    greedy: Codes
+    bound: int  # No cycle costs less.
+    closing: int  # The cost of the fixed edge between the ends.
+    unit: float | None  # The length of a unit of cost, if they are in proportion.
+
+    def lift(self, order: Codes) -> Codes:
+        if not self.cities.symmetric:
+            forwards = order[(order == 0).argmax() - 1] != 1
+            order = order[:: 1 if forwards else -1][::2] // 2
+        return _tour_of(self.cities, self.stop_of, order)
+
+    def project(self, tour: Codes) -> Codes:
+        stops = self.stop_of[tour]
+        if len(stops) > stops.max() + 1:
+            stops = stops[np.sort(np.unique(stops, return_index=True)[1])]
+        return stops if self.cities.symmetric else (2 * stops[:, None] + np.int32([0, 1])).ravel()
+
+
+def prepare(cities: Cities) -> TourPlan | Solved:
+    data, stop_of = _stops(cities)
+    if len(data) <= FEW_CITIES:
+        return _enumerate(cities, stop_of, len(data))
+    split, points = not cities.symmetric, None
+    if cities.formula in NORMS:
+        points = on_sphere(data) if cities.formula == "geo" else data
+        near_first = _tree(points).indices  # Neighbours then share cache lines.
+        data, points, stop_of = data[near_first], points[near_first], inverse(near_first)[stop_of]
+    data, longest, linear = (
+        _compressed(data) if cities.formula == "matrix" else (data, _diameter(cities), True)
+    )
+    scale = 2.0 ** min(min(60 - (len(data) << split).bit_length(), 50) - math.frexp(longest)[1], 1000)
+    ends = None if split or cities.ends is None else stop_of[list(cities.ends)].tolist()
+    metric = Metric(data, cities.formula, cities.rounding, scale, split, ends)
+
+    nodes, paths = np.arange(len(data) << split, dtype=np.int32), Paths(metric)
+    near = _nearest(metric, nodes, points, NORMS.get(cities.formula))
+    if points is not None and (data.shape[1] == 2 or cities.formula == "great_circle"):
+        x, y = data.T if data.shape[1] == 2 else (np.arctan2(data[:, 1], data[:, 0]), data[:, 2])
+        near = np.hstack([near[:, :6], quadrants(x.copy(), y.copy()), near[:, 6:]])
+    roads = Roads(metric, near)
+    paths.join(nodes, roads.array["to"][:, :5].copy())
+    while paths.count > 1:
+        loose = paths.ends()
+        paths.join(loose, _nearest(metric, loose, points, NORMS.get(cities.formula))[:, :5].copy())
+    closing = int(metric.lengths(*np.int32([ends]).T.copy())[0] * scale) if ends else 0
+    return TourPlan(
+        cities, stop_of, roads, paths.tour(), roads.bound(), closing, 1 / scale if linear else None
+    )
+
+
+def _stops(cities: Cities) -> tuple[Floats, Codes]:
+    """The data of the stops, and each city's stop."""
+    data, n = cities.data, len(cities)
+    if cities.ends and not cities.symmetric:  # One stop is left as the first city and entered as the last.
+        first, last = cities.ends
+        others = np.delete(np.arange(n), last)
+        data = data[np.ix_(others, np.where(others == first, last, others))]
+        np.fill_diagonal(data, 0)
+        stop_of = np.arange(n) - (np.arange(n) > last)
+        stop_of[last] = stop_of[first]
+        return data, stop_of.astype(np.int32)
+    if cities.formula == "matrix" or cities.rounding != "exact" or not n:  # Rounding may reward a detour.
+        return data, np.arange(n, dtype=np.int32)
+    keys = np.column_stack([np.zeros(n), data])
+    keys[list(cities.ends or ()), 0] = (1, 2) if cities.ends else ()
+    order = np.lexsort(keys.T)
+    fresh = np.concatenate([[True], (keys[order[1:]] != keys[order[:-1]]).any(axis=1)])
+    return data[order[fresh]], (np.cumsum(fresh, dtype=np.int32) - 1)[inverse(order)]
+
+
+def _tour_of(cities: Cities, stop_of: Codes, stops: Codes) -> Codes:
+    rank = inverse(stops)[stop_of]
+    if cities.ends and not cities.symmetric:
+        rank = (rank - rank[cities.ends[0]]) % len(stops)
+        rank[cities.ends[1]] = len(stops)
+    return cities.normal(inverse(rank) if len(stops) == len(rank) else np.argsort(rank).astype(np.int32))
+
+
+def _enumerate(cities: Cities, stop_of: Codes, count: int) -> Solved:
+    """Each stop is left from one of its cities and entered at one; they differ only at merged ends."""
+    leave, enter = np.zeros((2, count), np.int32)
+    leave[stop_of] = enter[stop_of] = np.arange(len(cities))
+    first, last = cities.ends or (0, 0)
+    orders = np.arange(count, dtype=np.int32)[None]
+    if count > 1:
+        leave[stop_of[first]], enter[stop_of[last]] = first, last
+        head, tail = stop_of[[first]].tolist(), stop_of[[last]].tolist()
+        tail = [] if head == tail else tail
+        middle = [stop for stop in range(count) if stop not in head + tail]
+        orders = np.array([(*head, *order, *tail) for order in permutations(middle)], np.int32)
+        legs = cities.metric.lengths(np.repeat(leave, count), np.tile(enter, count)).reshape(count, count)
+        lengths = legs[orders, np.roll(orders, -1, axis=1)][:, : count - len(tail)].sum(axis=1)
+        orders = orders[[lengths.argmin()]]
+    tour = _tour_of(cities, stop_of, orders[0])
+    if cities.length(tour) == np.inf:
+        raise Infeasible("Every tour has a leg of infinite distance; permit more legs.")
+    return Solved(tour, cities.length(tour), "enumeration")
+
+
+def _compressed(matrix: Floats) -> tuple[Floats, float, bool]:
+    """Finite distances in the same order, a bound on their size, and whether they are unchanged."""
+    sample = np.abs(matrix[:: len(matrix) // 16 + 1])
+    usual = np.min(sample, axis=1, initial=np.inf, where=sample > 0)
+    cap = WIDEST_RANGE * float(np.median(usual[usual < np.inf])) if usual.min() < np.inf else 1.0
+    longest, lowest = float(matrix.max()), float(matrix.min())
+    if longest <= cap or (longest < 2**36 and np.array_equal(matrix, matrix.round())):
+        return matrix, max(longest, -lowest), True
+    with np.errstate(over="ignore"):
+        matrix = np.minimum(matrix, cap * (1 + np.log(np.maximum(matrix, cap)) - math.log(cap)))
+    finite = max(float(matrix.max(initial=0, where=matrix < np.inf)), -lowest) or 1.0
+    matrix[matrix == np.inf] = 2 * len(matrix) * finite  # More than any tour of permitted legs.
+    return matrix, max(float(matrix.max()), -lowest), False
+
+
+def _diameter(cities: Cities) -> float:
+    """A bound on the distances between points."""
+    if cities.formula in ("geo", "great_circle"):
+        return 21_000
+    return float(np.ptp(cities.data, axis=0).sum()) * (100 if "xray" in cities.formula else 1) + (
+        cities.rounding != "exact"
+    )
+
+
+def _tree(points: Floats) -> Any:
+    from scipy.spatial import KDTree
+
+    return KDTree(points, balanced_tree=False)
+
+
+def _nearest(metric: Metric, nodes: Codes, points: Floats | None, norm: float | None) -> Codes:
+    if points is None or len(nodes) < 100:
+        rows = 2**21 // len(nodes) + 1  # Ctrl-C is heard between two slices.
+        return np.vstack(
+            [nearest(metric, nodes, i, min(i + rows, len(nodes))) for i in range(0, len(nodes), rows)]
+        )
+    points = points[nodes]
+    count = CANDIDATES + 1 if len(nodes) == len(metric) else 6
+    return nodes[_tree(points).query(points, count, p=norm)[1]]
