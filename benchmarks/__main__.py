@@ -15,6 +15,10 @@ SUITES = {
     "capacity": "models",
     "recall": "models",
     "tank": "models",
+    "tours": "permutations",
+    "tour_records": "permutations",
+    "four_ways": "permutations",
+    "qap": "permutations",
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -215,7 +215,7 @@ cdef class Population:
 
     cdef int64_t make_child(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         """Switch the cycle path[start:stop] in `child`. Return the gain, if there is one."""
-        cdef Py_ssize_t i, subtours
+        cdef Py_ssize_t i, _join, subtours
         cdef int32_t node, before, after, p, q
         cdef int64_t gain = 0
         if stop - start > 2 * MAX_CUTS:
@@ -232,7 +232,7 @@ cdef class Population:
                 p, q = self.place[node], self.place[after]
                 self.add_cut(max(p, q) if p - q == 1 or q - p == 1 else 0)
         subtours = self.find_subtours()
-        for i in range(subtours - 1):
+        for _join in range(subtours - 1):
             gain -= self.join_smallest(subtours)
             if gain < 0:
                 return 0

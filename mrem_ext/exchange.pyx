@@ -36,7 +36,8 @@ cdef class Exchanger(Runner):
         cdef Py_ssize_t n = view.net.n, k = view.net.k
         self.scrambler, self.estimated, self.cached = scrambler, finite and scores is view, False
         self.holders, self.blocked, self.shared = np.empty(k, np.int32), np.empty(k, np.uint8), np.zeros(n)
-        self.costs, self.cheapest = np.full((n * self.estimated, k), np.inf), np.empty((k * self.estimated, k))
+        self.costs = np.full((n * self.estimated, k), np.inf)
+        self.cheapest = np.empty((k * self.estimated, k))
 
     cdef void draw_state(self) noexcept nogil:
         self.scrambler.draw(&self.rng, self.state)
@@ -68,7 +69,7 @@ cdef class Exchanger(Runner):
         cdef bint may_leave = self.holders[a] > net.sizes[2 * a], any_blocked = False
         for m in range(<int32_t>net.k):
             self.blocked[m] = False
-            if m == a or net.unary[i * net.k + m] == INFINITY or (self.adjacent and m != a - 1 and m != a + 1):
+            if m == a or net.unary[i * net.k + m] == INFINITY or (self.adjacent and max(m - a, a - m) > 1):
                 continue
             if not may_leave or self.holders[m] == net.sizes[2 * m + 1]:
                 self.blocked[m] = any_blocked = True
@@ -85,7 +86,8 @@ cdef class Exchanger(Runner):
         return self.best.state
 
     cdef inline bint is_partner(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-        return self.blocked[self.state[j]] and self.view.net.unary[j * self.view.net.k + self.state[i]] < INFINITY
+        cdef const Net* net = &self.view.net
+        return self.blocked[self.state[j]] and net.unary[j * net.k + self.state[i]] < INFINITY
 
     cdef void try_likely_partners(self, Py_ssize_t i, double noise) noexcept nogil:
         cdef Row row = row_of(&self.view.net, i)
@@ -111,9 +113,11 @@ cdef class Exchanger(Runner):
 
     cdef inline void try_if_likely(self, Py_ssize_t i, Py_ssize_t j, double noise) noexcept nogil:
         cdef int32_t a = self.state[i], b = self.state[j]
-        cdef double estimate = self.cost[b] - self.cost[a] + self.costs[j, a] - self.costs[j, b] + self.shared[j]
-        cdef double margin = 1000 * noise if b < self.best.state else -noise  # The first state wins a tie.
-        if estimate < min(self.best.change + margin, -noise) and self.blocked[b]:
+        cdef double estimate = (self.cost[b] - self.cost[a]) + (self.costs[j, a] - self.costs[j, b])
+        cdef double margin = 1000 * noise - 1e-12 * self.best.change
+        if b >= self.best.state:  # The first state wins a tie.
+            margin = -noise
+        if estimate + self.shared[j] < min(self.best.change + margin, -noise) and self.blocked[b]:
             self.try_partner(i, j)
 
     cdef void try_partner(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:

@@ -40,6 +40,7 @@ cdef class SwapChain(Chain):
 
     def load(self, const int32_t[::1] codes):
         cdef Py_ssize_t t, i, j
+        cdef float weight
         with nogil:
             self.state[:], self.best[:], self.energy, self.least = codes, codes, 0, 0
             for i in range(self.n):
@@ -50,8 +51,9 @@ cdef class SwapChain(Chain):
             for i in range(self.n):
                 for t in range(self.terms):
                     for j in range(self.n):
-                        if self.weights[t, i, j] != 0:
-                            add_lanes(&self.cost[i, 0], &self.held[t, j, 0], self.weights[t, i, j], self.stride)
+                        weight = self.weights[t, i, j]
+                        if weight != 0:
+                            add_lanes(&self.cost[i, 0], &self.held[t, j, 0], weight, self.stride)
                 self.own[i] = self.cost[i, i]
 
     def codes(self):

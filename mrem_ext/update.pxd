@@ -88,7 +88,7 @@ cdef inline Choice choose(const Net* net, const int32_t* state, Py_ssize_t neuro
 
 
 cdef inline void move_costs(const Net* net, double* cost, Py_ssize_t neuron, Py_ssize_t old,
-                             Py_ssize_t new) noexcept nogil:
+                            Py_ssize_t new) noexcept nogil:
     """Bring the neighbours' rows of the n×k `cost` up to date with a move."""
     cdef Row row = row_of(net, neuron)
     cdef const Table* table
@@ -105,8 +105,8 @@ cdef inline void move_costs(const Net* net, double* cost, Py_ssize_t neuron, Py_
             theirs[m] += weight * (after[m] - before[m])
 
 
-cdef inline double swap_correction(const Row* row, Py_ssize_t entry, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-    """What a pair adds to an exchange of states a and b, beyond each neuron's move alone."""
-    cdef const double* with_a = costs_at(row, entry, a)
-    cdef const double* with_b = costs_at(row, entry, b)
-    return row.weights[entry] * ((with_a[b] - with_a[a]) + (with_b[a] - with_b[b]))
+cdef inline double swap_correction(const Row* row, Py_ssize_t e, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """What entry e adds to an exchange of states a and b, beyond each neuron's move alone."""
+    cdef const double* with_a = costs_at(row, e, a)
+    cdef const double* with_b = costs_at(row, e, b)
+    return row.weights[e] * ((with_a[b] - with_a[a]) + (with_b[a] - with_b[b]))

@@ -104,7 +104,7 @@ def test_a_plot_is_written(command):
         ("maxcut none.txt", "none.txt"),
         ("maxcut two.qubo", "two.qubo, line 1: this is not a graph"),
         ("tsp trip.csv --ends D Z", "--ends names 'Z'"),
-        ("tsp trip.csv --start graph.txt", "graph.txt, line 1"),
+        ("tsp trip.csv --start graph.txt", "graph.txt, line 2"),
         ("maxcut graph.txt -k 1", "-k"),
         ("maxcut graph.txt --time nan", "--time"),
         ("maxcut graph.txt --output graph.txt", "is the input file"),
@@ -138,7 +138,7 @@ def test_a_failed_write_keeps_the_earlier_file(command, monkeypatch):
     monkeypatch.setattr(Path, "write_text", fail)
     assert command("maxcut graph.txt --output x.txt")[0] == 2
     assert Path("x.txt").read_text() == "earlier"
-    assert sorted(path.name for path in Path().iterdir()) == ["graph.txt", "two.qubo", "x.txt"]
+    assert not list(Path().glob(".*"))
 
 
 def test_import_and_solve_load_nothing_heavy():

@@ -24,7 +24,7 @@ def shortest(distances, ends=None):
     n, first = len(distances), ends[0] if ends else 0
     best = np.full((2**n, n), np.inf)
     best[1 << first, first] = 0
-    for visited in range(2**n):
+    for visited in range(1, 2**n):
         free = np.flatnonzero(~visited >> np.arange(n) & 1)
         best[visited | 1 << free, free] = (best[visited][:, None] + distances[:, free]).min(axis=0)
     return best[-1, ends[1]] if ends else np.delete(best[-1] + distances[:, first], first).min()

@@ -15,9 +15,8 @@ class DemoAnswers(Answers):
     optimum: float
 
     def details(self, result: Result) -> list[str]:
-        return [
-            f"The known optimum is {self.optimum:.15g}: {'not reached' if self.failure(result) else 'reached'}."
-        ]
+        verdict = "not reached" if self.failure(result) else "reached"
+        return [f"The known optimum is {self.optimum:.15g}: {verdict}."]
 
     def failure(self, result: Result) -> str | None:
         return None if result.objective == self.optimum else "the search stopped short of the optimum."

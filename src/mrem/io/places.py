@@ -27,7 +27,8 @@ def read_places(path: PathLike, *, columns: Sequence[str] | None = None, metric:
     """Read a CSV file with a row for each place.
 
     Columns headed latitude and longitude give great-circle kilometres. Those headed x and y, or the only
-    two numeric ones, give Euclidean distances. `columns` (headers, or numbers from 1) and `metric` override that.
+    two numeric ones, give Euclidean distances. `columns` (headers, or numbers from 1) and `metric`
+    override that.
 
     >>> _ = Path("trip.csv").write_text("name;x;y\\nHome;0;0\\nShop;1,5;2\\n")
     >>> read_places("trip.csv").objective([0, 1])

@@ -29,7 +29,7 @@ class Sizes:
                     raise ValueError(f"sizes names the state {state!r}, which is not among {states}.")
             sizes = [sizes.get(state, (0, n)) for state in states.values]
         if not np.iterable(sizes):
-            return cls(np.tile(np.int32(_bounds("sizes", sizes, n)), (k, 1)), neurons, states)
+            return cls(np.full((k, 2), _bounds("sizes", sizes, n), np.int32), neurons, states)
         sizes = as_list(sizes)
         if len(sizes) != k:
             raise ValueError(
@@ -86,7 +86,7 @@ class Sizes:
         codes, _ = _assign(permitted, low, 0 * low, 0)
         states = np.bincount(codes + 1, minlength=len(low) + 1)[1:] < low
         while True:  # Add the states that hold the neurons which these could take.
-            neurons = permitted[:, states].any(axis=1)
+            neurons = np.count_nonzero(permitted[:, states], axis=1) > 0
             if states[codes[neurons]].all():
                 return (
                     f"The states {_listed(self.states, states)} need {low[states].sum()} neurons, but only "

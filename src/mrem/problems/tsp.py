@@ -85,7 +85,9 @@ class Tsp:
         >>> mrem.solve(Tsp.from_points([[0, 0], [3, 4], [3, 0], [0, 4]])).objective
         14.0
         """
-        metric = oneof("metric", SYNONYMS.get(metric, metric) if isinstance(metric, str) else metric, METRICS)
+        metric = one_of(
+            "metric", SYNONYMS.get(metric, metric) if isinstance(metric, str) else metric, METRICS
+        )
         points = real_array("xy", xy)
         points = points.reshape(0, 2) if points.shape == (0,) else points
         if points.ndim != 2 or not points.shape[1] or (metric == "great_circle" and points.shape[1] != 2):

@@ -106,11 +106,14 @@ class SizedAnnealer(Annealer):
     def __init__(self, plan: Plan, seed: int) -> None:
         super().__init__(plan, seed)
         self.shortest += 30
+        # Single moves' gaps say nothing here, so find the heat at which enough neurons move at a cost.
+        free = self.chain.sweep(2, 1e-4, 1e-4) / 2
+        wanted = free + MOVING * max(self.core.n - free, self.core.n / 2)
         self.chain.load(self._random_state(seed))
-        for _ in range(6):  # Single moves' gaps say nothing here, so find the heat at which enough move.
+        for _ in range(6):
             self.chain.sweep(1, HOT * self.gap, HOT * self.gap)
-            moving = self.chain.sweep(1, HOT * self.gap, HOT * self.gap) / self.core.n
-            self.gap *= min(max(MOVING / (moving + 0.01), 0.2), 5) ** 0.5
+            moves = self.chain.sweep(1, HOT * self.gap, HOT * self.gap)
+            self.gap *= min(max(wanted / (moves + 0.01 * self.core.n), 0.2), 5) ** 0.5
         self.finish_seconds = 3 * self.finish_seconds + 25 * self.sweep_seconds
 
     def _random_state(self, seed: int) -> Codes:

@@ -40,6 +40,7 @@ class Swapper:
 
     method = "swap annealing and tabu search"
     optimal = False
+    state: Codes  # The best, without the idle neurons.
 
     def __init__(self, plan: SwapPlan, seed: int) -> None:
         self.form, self.k, self.sweep_seconds = plan.form, plan.form.k, plan.sweep_seconds

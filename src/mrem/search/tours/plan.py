@@ -41,7 +41,11 @@ class TourPlan:
         stops = self.stop_of[tour]
         if len(stops) > stops.max() + 1:
             stops = stops[np.sort(np.unique(stops, return_index=True)[1])]
-        return stops if self.cities.symmetric else (2 * stops[:, None] + np.int32([0, 1])).ravel()
+        return (
+            stops
+            if self.cities.symmetric
+            else np.stack([2 * stops, 2 * stops + 1], 1, dtype=np.int32).ravel()
+        )
 
 
 def prepare(cities: Cities) -> TourPlan | Solved:
@@ -70,7 +74,7 @@ def prepare(cities: Cities) -> TourPlan | Solved:
     while paths.count > 1:
         loose = paths.ends()
         paths.join(loose, _nearest(metric, loose, points, NORMS.get(cities.formula))[:, :5].copy())
-    closing = int(metric.lengths(*np.int32([ends]).T.copy())[0] * scale) if ends else 0
+    closing = int(metric.lengths(*np.array(ends, np.int32)[:, None])[0] * scale) if ends else 0
     return TourPlan(
         cities, stop_of, roads, paths.tour(), roads.bound(), closing, 1 / scale if linear else None
     )
