@@ -30,7 +30,8 @@ import resource, numpy as np, mrem
 xy = np.random.default_rng(0).random((100_000, 2))
 tour = mrem.solve(mrem.problems.Tsp.from_points(xy), time_limit=15, seed=0).solution
 length = np.linalg.norm(xy[tour] - xy[np.roll(tour, 1)], axis=1).sum()
-print(100 * length / (0.7135 * len(xy) ** 0.5) - 100, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+print(100 * length / (0.7135 * len(xy) ** 0.5) - 100, peak)
 """
 
 

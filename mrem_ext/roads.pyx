@@ -4,7 +4,7 @@ import numpy as np
 from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t, uint64_t
 
-from mrem_ext.metric cimport barred, cost, is_fixed
+from mrem_ext.metric cimport MATRIX, barred, cost, is_fixed
 from mrem_ext.rng cimport below, draw
 
 CANDIDATES = DEGREE
@@ -96,20 +96,30 @@ cdef inline void insert(Road* roads, Py_ssize_t count, Road road) noexcept nogil
 def nearest(Metric metric, const int32_t[::1] nodes, Py_ssize_t first, Py_ssize_t stop):
     """For each of nodes[first:stop], the nearest of `nodes`, by trying all."""
     cdef int32_t[:, ::1] result = np.empty((stop - first, DEGREE), np.int32)
-    cdef Space space = metric.space
     cdef Road[DEGREE] roads
-    cdef Py_ssize_t i, j, e, count = nodes.shape[0]
-    cdef int32_t b
+    cdef Py_ssize_t i, e, count = nodes.shape[0]
     with nogil:
-        for i in range(first, stop):
+        for i in range(first, stop):  # Starting after itself spreads the ties over all nodes.
             clear(roads, DEGREE, -1)
-            for j in range(i + 1, i + count):  # From here on, so that ties do not all go to the same nodes.
-                b = nodes[j - count if j >= count else j]
-                if not is_fixed(&space, nodes[i], b):
-                    insert(roads, DEGREE, Road(cost(&space, nodes[i], b), b))
+            try_nodes(&metric.space, nodes[i], &nodes[0] + i + 1, count - i - 1, roads)
+            try_nodes(&metric.space, nodes[i], &nodes[0], i, roads)
             for e in range(DEGREE):
                 result[i - first, e] = roads[e].to
     return result.base
+
+
+cdef inline void try_nodes(const Space* space, int32_t a, const int32_t* nodes, Py_ssize_t count,
+                           Road* roads) noexcept nogil:
+    cdef bint listed = space.formula == MATRIX and not space.split
+    cdef const double* row = space.data + a * space.width if listed else NULL
+    cdef double limit = INFINITY
+    cdef Py_ssize_t j
+    for j in range(count):
+        if row != NULL and row[nodes[j]] >= limit:  # This alone is as fast as the memory.
+            continue
+        if not is_fixed(space, a, nodes[j]):
+            insert(roads, DEGREE, Road(cost(space, a, nodes[j]), nodes[j]))
+            limit = roads[DEGREE - 1].cost / space.scale
 
 
 def quadrants(const double[::1] x, const double[::1] y):

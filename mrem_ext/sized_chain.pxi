@@ -110,7 +110,8 @@ cdef class SizedChain(TableChain):
             strayed += fabs(self.excess(m, self.holders[m]))
             pressure = self.stiffness * self.excess(m, self.holders[m] + self.price[m] / self.stiffness)
             self.price[m] += 0.2 * (pressure - self.price[m])
-        self.firmness *= 1.1 if strayed > 1 + self.net.k / 8.0 else 0.93
+        # One neuron out of place matters in a small network, so there the chain must often be within bounds.
+        self.firmness *= 1.1 if strayed > min(self.net.n / 100.0, 1) * (1 + self.net.k / 8.0) else 0.93
         self.firmness = min(max(self.firmness, 0.1), 1e6)
 
     cdef void pass_along(self, Py_ssize_t origin, bint outward, double[:, ::1] arcs, int32_t[:, ::1] movers,

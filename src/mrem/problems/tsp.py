@@ -63,10 +63,11 @@ class Tsp:
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"distances has shape {matrix.shape}; it must be n×n, or use Tsp.from_points.")
         np.fill_diagonal(matrix, 0)
-        if max(-matrix.min(initial=0), matrix.max(initial=0, where=matrix < np.inf)) > MAX_ENERGY:
+        span = float(matrix.min(initial=0)), float(matrix.max(initial=0))
+        if max(-span[0], span[1]) > MAX_ENERGY and (np.abs(matrix[matrix < np.inf]) > MAX_ENERGY).any():
             raise ValueError(f"distances has an entry past {MAX_ENERGY:g}; use inf to forbid a leg.")
         symmetric = bool(import_module("scipy.linalg").issymmetric(matrix))
-        self._assemble(Cities(matrix, "matrix", "exact", _ends(ends, len(matrix)), symmetric), names)
+        self._assemble(Cities(matrix, "matrix", "exact", _ends(ends, len(matrix)), symmetric, span), names)
 
     @classmethod
     def from_points(

@@ -35,7 +35,7 @@ class Annealer:
         self.mirrored = core.view.kind == "two states" == plan.form.view.kind and not core.unary.any()
         self.shortest = 10 + 2 * (3e-10 * len(core.pairs.weights) + OVERHEAD_SECONDS) / plan.sweep_seconds
         self.cost = plan.form.energy(self.best())
-        misses = 1 + 7 * plan.form.n / (plan.form.n + 400_000)  # Large networks outgrow the caches.
+        misses = 1 + 11 * plan.form.n / (plan.form.n + 400_000)  # Large networks outgrow the caches.
         self.finish_seconds = misses * (1.5e-9 * len(plan.form.pairs.weights) + 3e-8 * plan.form.n)
         self.optimal = self._at_bound()
 
@@ -76,8 +76,11 @@ class Annealer:
 
     def _end_cooling(self) -> None:
         self.cooling = None
+        self._merge(self._settled())
+
+    def _settled(self) -> Codes:
         self.chain.quench(QUENCH_SWEEPS)
-        self._merge(self.chain.codes())
+        return self.chain.codes()
 
     def _merge(self, other: Codes) -> None:
         self.whole = None
@@ -118,6 +121,11 @@ class SizedAnnealer(Annealer):
 
     def _random_state(self, seed: int) -> Codes:
         return self.core.scrambler().random_state(seed)
+
+    def _settled(self) -> Codes:
+        codes = super()._settled()
+        descend(self.core, codes)  # The way back within the bounds may have left gains open.
+        return codes
 
     def _merge(self, other: Codes) -> None:
         assert self.core.sizes

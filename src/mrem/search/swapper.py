@@ -56,7 +56,7 @@ class Swapper:
         self.members = np.empty((0, self.k), np.int32)
         self.costs: list[float] = []
         self.recipes: list[Recipe] = []
-        self.recipe, self.phases = Recipe("fresh", False, 0.4), list[Phase]()
+        self.recipe, self.phases = Recipe("fresh", False, 0.1), list[Phase]()
         self.sweeps, self.cost = 0, math.inf
         self._judge(self.chain.codes())
 

@@ -17,6 +17,7 @@ class Cities:
     rounding: str = "exact"
     ends: tuple[int, int] | None = None
     symmetric: bool = True
+    span: tuple[float, float] = (0, 0)  # Of a matrix: its least and its largest entry.
 
     def __len__(self) -> int:
         return len(self.data)

@@ -58,7 +58,7 @@ def prepare(cities: Cities) -> TourPlan | Solved:
         near_first = _tree(points).indices  # Neighbours then share cache lines.
         data, points, stop_of = data[near_first], points[near_first], inverse(near_first)[stop_of]
     data, longest, linear = (
-        _compressed(data) if cities.formula == "matrix" else (data, _diameter(cities), True)
+        _compressed(data, *cities.span) if cities.formula == "matrix" else (data, _diameter(cities), True)
     )
     scale = 2.0 ** min(min(60 - (len(data) << split).bit_length(), 50) - math.frexp(longest)[1], 1000)
     ends = None if split or cities.ends is None else stop_of[list(cities.ends)].tolist()
@@ -129,12 +129,11 @@ def _enumerate(cities: Cities, stop_of: Codes, count: int) -> Solved:
     return Solved(tour, cities.length(tour), "enumeration")
 
 
-def _compressed(matrix: Floats) -> tuple[Floats, float, bool]:
+def _compressed(matrix: Floats, lowest: float, longest: float) -> tuple[Floats, float, bool]:
     """Finite distances in the same order, a bound on their size, and whether they are unchanged."""
     sample = np.abs(matrix[:: len(matrix) // 16 + 1])
     usual = np.min(sample, axis=1, initial=np.inf, where=sample > 0)
     cap = WIDEST_RANGE * float(np.median(usual[usual < np.inf])) if usual.min() < np.inf else 1.0
-    longest, lowest = float(matrix.max()), float(matrix.min())
     if longest <= cap or (longest < 2**36 and np.array_equal(matrix, matrix.round())):
         return matrix, max(longest, -lowest), True
     with np.errstate(over="ignore"):
