@@ -7,6 +7,7 @@ import hypothesis
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib import pyplot
 
 import mrem
 
@@ -24,7 +25,7 @@ def scratch_folder(request, doctest_namespace):
         if request.node.path.suffix == ".py":  # The docs show their own imports.
             doctest_namespace.update(mrem=mrem, np=np, Path=Path)
     yield
-    mrem.plot.pyplot.close("all")
+    pyplot.close("all")
 
 
 @pytest.fixture(scope="session")

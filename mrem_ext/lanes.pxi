@@ -3,6 +3,8 @@
 cdef enum:
     LANES = 8
 
+cdef float FAR = 1e30  # Stands for infinity in sums.
+
 
 cdef inline void add_scaled(double* total, const double* row, double factor, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i

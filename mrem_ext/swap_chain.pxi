@@ -3,9 +3,6 @@
 # All arrays are indexed by neuron: column l stands for the state that neuron l holds. A swap then changes
 # the cached costs by one outer product for each term t, and any swap's cost takes O(1) to read.
 
-cdef float FAR = 1e30
-
-
 @cython.final
 cdef class SwapChain(Chain):
     """`source` holds float32 weights, tables and unary costs. The diagonals of the first two are zero."""

@@ -14,6 +14,7 @@ def command(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("graph.txt").write_text("3 3\n1 2 2\n1 3 3\n2 3 4\n")
     Path("two.qubo").write_text("p qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -4\n")
+    Path("fruit.csv").write_text("Crates\n\nno;name;mass;price\n1;=fig;0,5;9\n2;pear;1,5;9\n3;melon;9;9\n")
     Path("two.dat").write_text("2\n0 3 1 0\n0 2 5 0\n")
     Path("trip.csv").write_text("name;x;y\n=1+1;0;0\nÉvry;3;4\n$\\bad$;3,0;0\nD;0;4\n", encoding="utf-8")
 
@@ -33,6 +34,9 @@ def command(capsys, tmp_path, monkeypatch):
         ("qubo two.qubo --seed 1", "minimum -1"),
         ("qubo two.qubo --maximize --target 2", "maximum 2"),
         ("qap two.dat", "cost 11"),
+        ("cluster fruit.csv -k 2 --plot clusters.png", "mean 0.5"),
+        ("cluster fruit.csv -k 1 --standardize --metric sqeuclidean", "mean 3"),
+        ("cluster fruit.csv -k 2 --columns NO --objective sum --size-min 1 --size-max 2", "sum 1"),
         ("queens 50", "attacks 0"),
         ("tsp trip.csv --plot tour.png", "length 14"),
         ("tsp trip.csv --ends D 1", "length 10"),
@@ -70,9 +74,11 @@ def test_an_output_is_a_start(command, name):
     assert again["objective"] == best["objective"]
 
 
-@pytest.mark.parametrize("line", ["qap two.dat", "queens 8", "tsp trip.csv", "tsp trip.csv --ends 2 3"])
+@pytest.mark.parametrize(
+    "line", ["qap two.dat", "queens 8", "cluster fruit.csv -k 2", "tsp trip.csv", "tsp trip.csv --ends 2 3"]
+)
 @pytest.mark.parametrize("name", ["best.tour", "best.csv", "best.json"])
-def test_permutations_are_read_back(command, line, name):
+def test_outputs_are_read_back(command, line, name):
     first = command(f"{line} --output {name}")[1].splitlines()[0]
     code, out, _ = command(f"{line} --start {name}")
     assert (code, out.splitlines()[0]) == (0, first)
@@ -82,6 +88,21 @@ def test_a_tour_keeps_the_rows_of_its_table_as_text(command):
     command("tsp trip.csv --ends 1 D --output tour.csv")
     lines = Path("tour.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines == ["stop;row;name;x;y", "1;1;'=1+1;0;0", "2;3;$\\bad$;3,0;0", "3;2;Évry;3;4", "4;4;D;0;4"]
+
+
+def test_clusters_keep_the_rows_and_name_the_columns(command):
+    reading = "columns used: 'mass', 'price'; left out: 'no' (row numbers), 'name' (text)\n"
+    assert reading in command("cluster fruit.csv -k 2 --output labels.csv")[1]
+    assert reading == command("cluster fruit.csv -k 2 --json")[2]
+    assert (
+        Path("labels.csv").read_text()
+        == "no;name;mass;price;cluster\n1;'=fig;0,5;9;0\n2;pear;1,5;9;0\n3;melon;9;9;1\n"
+    )
+
+
+def test_a_warning_is_one_line(command):
+    code, _, err = command("cluster fruit.csv -k 2 --columns price")
+    assert (code, err) == (0, "mrem: Only 1 points are distinct, so some of the 2 clusters stay empty.\n")
 
 
 def test_conflicts_that_remain_exit_with_1(command):
@@ -103,6 +124,8 @@ def test_a_plot_is_written(command):
     [
         ("maxcut none.txt", "none.txt"),
         ("maxcut two.qubo", "two.qubo, line 1: this is not a graph"),
+        ("cluster fruit.csv -k 4", "fruit.csv: k=4 is more than the 3 points"),
+        ("cluster fruit.csv -k 2 --columns name", "line 4: column 'name' holds '=fig'"),
         ("tsp trip.csv --ends D Z", "--ends names 'Z'"),
         ("tsp trip.csv --start graph.txt", "graph.txt, line 2"),
         ("maxcut graph.txt -k 1", "-k"),

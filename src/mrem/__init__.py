@@ -9,6 +9,7 @@ from mrem.search.driver import solve
 from mrem.search.result import Result
 
 if TYPE_CHECKING:
+    from mrem import cluster as cluster
     from mrem import io as io
     from mrem import models as models
     from mrem import plot as plot
@@ -28,7 +29,7 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-_LAZY = ("io", "models", "plot", "problems")
+_LAZY = ("cluster", "io", "models", "plot", "problems")
 
 
 def __getattr__(name: str) -> Any:

@@ -37,9 +37,14 @@ class Answers:
                 f"{self.objective} {result.objective:.15g}",
                 f"size {len(self.neurons)}, {result.seconds:.3g} s, {result.method}, seed {result.seed}: "
                 f"{STOPS[result.stop]}",
+                *self.reading(),
                 *self.details(result),
             ]
         )
+
+    def reading(self) -> list[str]:
+        """How the input was understood, where there was a choice."""
+        return []
 
     def details(self, result: Result) -> list[str]:
         if len(self.neurons) > SHORT:

@@ -1,13 +1,16 @@
 """The commands, and how their errors reach the shell."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 import mrem
+from mrem.checks import check_size
 from mrem.cli.answers import Answers, ConflictAnswers
+from mrem.cli.clusters import ClusterAnswers, standardized
 from mrem.cli.demo import DemoAnswers, planted_cut
 from mrem.cli.solving import search_options, solve_and_report
 from mrem.cli.tours import read_cities
@@ -84,6 +87,36 @@ def queens(n: int, **options: Any) -> int:
 
 
 @cli.command()
+@input_file
+@click.option("-k", type=click.IntRange(min=1), required=True, help="The number of clusters.")
+@click.option(
+    "--columns", metavar="A,B,...", help="By header or number; by default, those that hold numbers."
+)
+@click.option("--header/--no-header", default=None, help="Whether the table has one, if that is unclear.")
+@click.option(
+    "--standardize", "--standardise", is_flag=True, help="Scale each column to unit variance first."
+)
+@click.option("--metric", default="euclidean", show_default=True, help="sqeuclidean gives k-means.")
+@click.option("--objective", type=click.Choice(["mean", "sum"]), default="mean", show_default=True)
+@click.option("--size-min", type=click.IntRange(min=0), default=0, help="The fewest rows in a cluster.")
+@click.option("--size-max", type=click.IntRange(min=1), help="The most rows in a cluster.")
+@search_options
+def cluster(file: Path, k: int, columns: str | None, header: bool | None, **options: Any) -> int:
+    """Cluster the rows of a CSV file."""
+    points = mrem.io.read_points(file, columns=None if columns is None else columns.split(","), header=header)
+    values = standardized(points.values) if options.pop("standardize") else points.values
+    sizes, objective = (options.pop("size_min"), options.pop("size_max")), options.pop("objective")
+    with points.sheet.source.blamed():
+        check_size(len(values), k)
+        limits = None if sizes == (0, None) else [sizes] * k
+        problem = mrem.problems.Clustering(
+            values, k, metric=options.pop("metric"), objective=objective, sizes=limits
+        )
+    answers = ClusterAnswers(objective, "row", "cluster", range(len(values)), range(k), points, values)
+    return solve_and_report(problem, answers, file, **options)
+
+
+@cli.command()
 @search_options
 def demo(**options: Any) -> int:
     """Solve a generated max-cut problem whose optimum is known."""
@@ -100,7 +133,9 @@ def demo(**options: Any) -> int:
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Exit with 0 on success, 1 without a valid answer, 2 on bad input and 130 on Ctrl-C."""
     try:
-        sys.exit(cli.main(arguments, "mrem", standalone_mode=False))
+        with warnings.catch_warnings(action="default", category=UserWarning):
+            warnings.showwarning = lambda message, *_, **__: click.echo(f"mrem: {message}", err=True)
+            sys.exit(cli.main(arguments, "mrem", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         sys.exit(2)

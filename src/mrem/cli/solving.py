@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,9 @@ OPTIONS = (
     click.option(
         "--output", type=NEW_FILE, help="Write the solution here; as JSON if the name ends in .json."
     ),
-    click.option("--plot", type=NEW_FILE, help="Draw the tour, or else the progress of the search, here."),
+    click.option(
+        "--plot", type=NEW_FILE, help="Draw the tour or the clusters, or else the search's progress."
+    ),
     click.option("--json", "print_json", is_flag=True, help="Print the result as one JSON object."),
 )
 
@@ -83,6 +86,8 @@ def solve_and_report(
                 draft.write_text(text, encoding="utf-8")
     finally:
         click.echo(as_json(result) if print_json else answers.summary(result))
+    for line in answers.reading() if print_json else ():
+        click.echo(line, err=True)
     if plot:
         with replacing(plot) as draft:
             answers.draw(result).figure.savefig(draft, dpi=150)
@@ -99,7 +104,7 @@ def _check_plot(plot: Path, source: Path | None, output: Path | None) -> None:
         raise ValueError(f"--plot {plot} has no known picture type; end it in one of {', '.join(PICTURES)}.")
     if output and plot.resolve() == output.resolve():
         raise ValueError(f"--plot and --output are both {plot}; choose two names.")
-    mrem.plot.pyplot.switch_backend("agg")
+    import_module("mrem.plot.canvas").pyplot.switch_backend("agg")
 
 
 def _read_start(path: Path, problem: Problem, answers: Answers) -> Any:

@@ -19,11 +19,13 @@ class TourAnswers(Answers):
     problem: Tsp
     places: Places | None
 
+    def reading(self) -> list[str]:
+        return [self.places.reading] if self.places else []
+
     def details(self, result: Result) -> list[str]:
-        lines = [self.places.reading] if self.places else []
-        if len(self.neurons) <= SHORT:
-            lines.append(f"tour: {', '.join(str(self.problem.names[city]) for city in result.solution)}")
-        return lines
+        if len(self.neurons) > SHORT:
+            return []
+        return [f"tour: {', '.join(str(self.problem.names[city]) for city in result.solution)}"]
 
     def as_text(self, result: Result, suffix: str) -> str:
         tour = (result.solution + 1).tolist()
@@ -38,9 +40,8 @@ class TourAnswers(Answers):
         if not self.places:
             return as_csv([("stop", "node"), *enumerate(tour, 1)])
         sheet = self.places.sheet
-        header = sheet.header or [f"column {column + 1}" for column in range(sheet.width)]
         rows = ((stop, row, *sheet.rows[row - 1]) for stop, row in enumerate(tour, 1))
-        return as_csv([("stop", "row", *header), *rows], sheet.delimiter)
+        return as_csv([("stop", "row", *sheet.titles()), *rows], sheet.delimiter)
 
     def from_text(self, source: Source) -> Any:
         if is_tsplib(source):

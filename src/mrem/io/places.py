@@ -1,13 +1,12 @@
 """A table of named places, as a tour problem."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mrem.io.sheet import Sheet
+from mrem.io.sheet import Sheet, words_of
 from mrem.io.text import PathLike, Source
 from mrem.problems import Tsp
 
@@ -23,7 +22,9 @@ class Places:
     reading: str  # Which columns were used, and how.
 
 
-def read_places(path: PathLike, *, columns: Sequence[str] | None = None, metric: str | None = None) -> Tsp:
+def read_places(
+    path: PathLike, *, columns: Sequence[str | int] | None = None, metric: str | None = None
+) -> Tsp:
     """Read a CSV file with a row for each place.
 
     Columns headed latitude and longitude give great-circle kilometres. Those headed x and y, or the only
@@ -37,14 +38,14 @@ def read_places(path: PathLike, *, columns: Sequence[str] | None = None, metric:
     return parse_places(Source(path), columns, metric).problem
 
 
-def parse_places(source: Source, columns: Sequence[str] | None, metric: str | None) -> Places:
+def parse_places(source: Source, columns: Sequence[str | int] | None, metric: str | None) -> Places:
     def is_header(cells: list[str]) -> bool:
         return any(all(_headed(cells, words) for words in pair) for pair in AXES.values())
 
     sheet = Sheet(source, is_header)
     if not sheet.rows:
         source.fail(None, "it has no places; give each a row with two coordinates")
-    chosen = _guess(sheet) if columns is None else [_find(sheet, str(column)) for column in columns]
+    chosen = _guess(sheet) if columns is None else [sheet.find(str(column)) for column in columns]
     titles = [sheet.header[column] for column in chosen] if sheet.header else []
     if len(chosen) == 2 and _headed(titles, LATITUDE) and _headed(titles, LONGITUDE):
         metric = metric or "great_circle"
@@ -61,11 +62,7 @@ def parse_places(source: Source, columns: Sequence[str] | None, metric: str | No
 
 
 def _headed(titles: list[str] | None, words: set[str]) -> list[int]:
-    return [
-        column
-        for column, title in enumerate(titles or ())
-        if words & set(re.findall("[a-z]+", title.lower()))
-    ]
+    return [column for column, title in enumerate(titles or ()) if words & set(words_of(title))]
 
 
 def _guess(sheet: Sheet) -> list[int]:
@@ -75,28 +72,15 @@ def _guess(sheet: Sheet) -> list[int]:
             heights = _headed(sheet.header, {"z"}) if pair[0] is not LATITUDE else []
             return found[0] + found[1] + heights[:1]
     numeric = [column for column in range(sheet.width) if sheet.is_numeric(column)]
-    if len(numeric) == 3:  # One may only count the rows.
-        cells = [row[numeric[0]] for row in sheet.rows]
-        if any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1)):
-            return numeric[1:]
-    if len(numeric) != 2:
+    if len(numeric) == 3 and sheet.counts_rows(numeric[0]):
+        return numeric[1:]
+    if len(numeric) != 2 or (sheet.header and sheet.counts_rows(numeric[0])):
         sheet.source.fail(
             sheet.lines[0],
-            f"it has {len(numeric)} columns of numbers, so the coordinates are unclear; head them x and y, "
+            f"the coordinates are unclear, among {len(numeric)} columns of numbers; head them x and y, "
             "or latitude and longitude, or choose them with columns= (--columns)",
         )
     return numeric
-
-
-def _find(sheet: Sheet, column: str) -> int:
-    titles = [title.lower() for title in sheet.header or ()]
-    if titles.count(column.strip().lower()) == 1:
-        return titles.index(column.strip().lower())
-    if not (column.isdecimal() and 1 <= int(column) <= sheet.width):
-        sheet.source.fail(
-            None, f"{column!r} is not one of its columns: {', '.join(map(sheet.title, range(sheet.width)))}"
-        )
-    return int(column) - 1
 
 
 def _names(sheet: Sheet, coordinates: list[int]) -> Sequence[str | int]:

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -14,51 +16,79 @@ from mrem.io.text import Source, shorten
 DELIMITERS = "\t;| ,"  # Of two that split as well, the first wins: a comma may be a decimal one.
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+|\.)?|\.\d+)([eE][-+]?\d+)?°?", re.ASCII)
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d[\d\s,.']*([eE][-+]?\d+)?[-%°)$€£]?")  # Meant as a number, at least.
+COUNTERS = {"id", "index", "row", "no", "nr", "unnamed"}
+TOTALS = {"total", "totals", "grand total", "sum", "average"}
 PLAIN = str.maketrans(",−", ".-", "°")
 
 
 class Sheet:
     """Rows of text cells, all of one width. A title above the header, and empty rows, are left out.
 
-    The header is the first row for which `is_header` holds. Failing that, it is a row without numbers
-    that is as wide as the first row with some.
+    The header is the first row without numbers for which `is_header` holds, or else one that is as wide as
+    the data. `header` says whether there is one, for a file that does not show it.
     """
 
-    def __init__(self, source: Source, is_header: Callable[[list[str]], bool]) -> None:
+    def __init__(
+        self, source: Source, is_header: Callable[[list[str]], bool] | None = None, header: bool | None = None
+    ) -> None:
         self.source = source
         if "\ufffd" in source.raw:
-            source.fail(
-                source.raw.count("\n", 0, source.raw.index("\ufffd")) + 1,
-                "it is not UTF-8; save it as CSV UTF-8",
-            )
+            line = source.raw.count("\n", 0, source.raw.index("\ufffd")) + 1
+            source.fail(line, "it is not UTF-8; save it as CSV UTF-8")
         self.delimiter = max(DELIMITERS, key=self._numbers_under)
         rows = self._split(self.delimiter)
         if not rows:
             source.fail(1, "it has no rows")
-        top = [cells for _, cells in rows[:50]]
-        start = next(
-            (i for i, cells in enumerate(top) if _count_numbers(cells) > (len(cells) < 3)), len(top) - 1
-        )
-        header = next(
-            (i for i, cells in enumerate(top) if not _count_numbers(cells) and is_header(cells)), None
-        )
-        if header is None:
-            wide = (
-                i for i in range(start) if sum(map(bool, top[i])) >= max(sum(map(bool, top[start])) - 1, 2)
-            )
-            header = next((i for i in wide if not _count_numbers(top[i])), None)
-        self.header = None if header is None else top[header]
-        body = rows[start if header is None else header + 1 :]
-        self.width = len(self.header or top[start])
+        first, has_header = self._find_top(rows[:50], is_header, header)
+        self.header, body = rows[first][1] if has_header else None, rows[first + has_header :]
+        self.width = len(self.header) if self.header else max(len(cells) for _, cells in body[:2])
         for line, cells in body:
             if len(cells) > self.width:
                 source.fail(
                     line,
                     f"it has {len(cells)} cells, and the first row {self.width}; "
-                    f"put quotes round a cell that contains {self.delimiter!r}",
+                    f"put quotes round a cell that contains {self.delimiter!r}, and head each column",
                 )
         self.lines = [line for line, _ in body]
         self.rows = [cells + [""] * (self.width - len(cells)) for _, cells in body]
+        if len(body) > 1 and _is_total(self.rows[-1]) and not any(map(_is_total, self.rows[:-1])):
+            source.fail(self.lines[-1], "this row sums up the others; delete it")
+
+    def _find_top(
+        self,
+        rows: list[tuple[int, list[str]]],
+        is_header: Callable[[list[str]], bool] | None,
+        header: bool | None,
+    ) -> tuple[int, bool]:
+        """The first row of the table, and whether it is a header."""
+        top = [cells for _, cells in rows]
+        wordy = [not _count_numbers(cells) for cells in top]
+        for i, cells in enumerate(top):
+            if is_header and wordy[i] and is_header(cells):
+                return i, True
+        width = max(Counter(map(len, top)).items(), key=lambda item: item[::-1])[0]
+        loose = self.delimiter == " "  # Then the words of a title are cells too.
+        data = (
+            i
+            for i, cells in enumerate(top)
+            if not wordy[i]
+            and (len(cells) == width or _count_numbers(cells) > 1 or (len(cells) > 1 and not loose))
+        )
+        start = next(data, len(top))
+        wide = [i for i in range(start) if sum(map(bool, top[i])) >= max(width - 1, min(width, 2))]
+        if wide and header is not False:
+            return wide[-1 if loose or width == 1 else 0], True
+        if (
+            header is None
+            and start + 1 < len(top)
+            and _counts_up(top[start])
+            and not _counts_up(top[start + 1])
+        ):
+            self.source.fail(
+                rows[start][0], "these numbers may be a header; say so with --header or --no-header"
+            )
+        return min(start, len(top) - 1), bool(header)
 
     def _split(self, delimiter: str, limit: int | None = None) -> list[tuple[int, list[str]]]:
         reader = csv.reader(io.StringIO(self.source.raw[:limit]), delimiter=delimiter, skipinitialspace=True)
@@ -85,8 +115,35 @@ class Sheet:
         return repr(self.header[column]) if self.header and self.header[column] else str(column + 1)
 
     def is_numeric(self, column: int) -> bool:
-        sample = [row[column] for row in self.rows[:200]]
-        return 2 * _count_numbers(sample) > len(sample)
+        sample = list(islice(filter(None, (row[column] for row in self.rows)), 200))
+        return 2 * sum(NUMERIC.fullmatch(cell) is not None for cell in sample) >= max(len(sample), 1)
+
+    def counts_rows(self, column: int) -> bool:
+        """Whether a column holds row numbers, in any order, or distinct integers under a header like "id"."""
+        if not all(row[column].isdecimal() and len(row[column]) < 19 for row in self.rows):
+            return False
+        values = np.sort([int(row[column]) for row in self.rows])
+        steps, title = np.diff(values), self.titles()[column]
+        if title in ("", "#") or COUNTERS & set(words_of(title)[-1:]):
+            return bool(steps.all())
+        return (
+            len(values) > (2 if column == 0 else 9)
+            and bool((steps == 1).all())
+            and (not column or values[0] <= 1)
+        )
+
+    def titles(self) -> list[str]:
+        return self.header or [f"column {column + 1}" for column in range(self.width)]
+
+    def find(self, column: str) -> int:
+        """A column by its header, or by its number from 1."""
+        titles, column = [title.lower() for title in self.header or ()], column.strip()
+        if titles.count(column.lower()) == 1:
+            return titles.index(column.lower())
+        if not (column.isdecimal() and 1 <= int(column) <= self.width):
+            known = ", ".join(map(self.title, range(min(self.width, 30))))
+            self.source.fail(None, f"{column!r} is not one of its columns: {known}")
+        return int(column) - 1
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         """The cells of some columns, with a decimal point or a decimal comma throughout."""
@@ -97,6 +154,10 @@ class Sheet:
             cell = shorten(cells[index]) if cells[index] else "nothing"
             self.source.fail(self.lines[row], f"column {self.title(columns[place])} holds {cell}, {cause}")
 
+        if not "".join(cells).encode().translate(None, b"0123456789.eE+-"):  # The usual case, at full speed.
+            with suppress(ValueError):
+                if np.isfinite(values := np.array(cells, float)).all():
+                    return values.reshape(-1, len(columns))
         for index, cell in enumerate(cells):
             if not NUMBER.fullmatch(cell):
                 fail(index, "but needs a plain number, with no unit or thousands separator")
@@ -125,6 +186,23 @@ def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
 
 def _inert(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell) else cell
+
+
+def words_of(title: str) -> list[str]:
+    return re.findall("[a-z]+", title.lower())
+
+
+def _is_total(cells: list[str]) -> bool:
+    return any(cell.lower().rstrip(":") in TOTALS for cell in cells[:2])
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Like years, or the default names of a data frame's columns."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    whole = len(numbers) == _count_numbers(cells) >= 2
+    if not whole or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+        return False
+    return numbers[0] > 1800 or (numbers[0] == 0 and len(numbers) > 2)
 
 
 def _count_numbers(cells: list[str]) -> int:

@@ -135,10 +135,8 @@ class Network:
         self._sizes = None if sizes is None else Sizes.of(sizes, neurons, states)
         binding = self._sizes if self._sizes and self._sizes.binding else None
         self._form = Form.checked(pair_terms.pairs, unary, binding)
-        if binding and not pair_terms.pairs.weights.any():
-            import_module("scipy.optimize")  # What `solve` will need loads now, outside its time limit.
-        elif binding and self._form.restricted:
-            import_module("scipy.sparse.csgraph")
+        if binding and self._form.restricted:
+            import_module("scipy.sparse.csgraph")  # What `solve` will need loads now, outside its time limit.
 
     @property
     def states(self) -> tuple[Any, ...]:

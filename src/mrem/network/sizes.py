@@ -59,12 +59,16 @@ class Sizes:
                 f"but sizes calls for {low if low == high else f'{low} to {high}'}."
             )
 
+    def check_total(self, noun: str) -> None:
+        n, (low, high) = len(self.neurons), self.bounds.sum(axis=0)
+        if not low <= n <= high:
+            need = f"at least {low}" if low > n else f"at most {high}"
+            raise Infeasible(f"The sizes call for {need} {noun} in all, but there are {n}.")
+
     def feasible(self, permitted: NDArray[np.bool_]) -> Codes:
         """A state within the bounds that gives each neuron a permitted state."""
         n, (low, high) = len(permitted), self.bounds.T.astype(np.int64)
-        if not low.sum() <= n <= high.sum():
-            need = f"at least {low.sum()}" if low.sum() > n else f"at most {high.sum()}"
-            raise Infeasible(f"sizes calls for {need} neurons in all, but there are {n}.")
+        self.check_total("neurons")
         if permitted.all():
             room = np.diff(np.minimum(np.cumsum(high - low), n - low.sum()), prepend=0)
             return np.repeat(np.arange(len(low), dtype=np.int32), low + room)

@@ -46,7 +46,7 @@ class Job:
         began = perf_counter()
         done = self.searcher.advance(sweeps, spent, per_sweep)
         if budget.seconds < math.inf:
-            weight = max(done / (2 * sweeps), done / (self.sweeps + done))
+            weight = max(min(done / sweeps, 1) / 2, done / (self.sweeps + done))
             self.sweep_seconds += weight * ((perf_counter() - began) / done - self.sweep_seconds)
         self.sweeps += done
         return done

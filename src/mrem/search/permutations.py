@@ -7,9 +7,9 @@ import numpy as np
 
 from mrem.checks import Codes, Floats
 from mrem.network.form import Form
+from mrem_ext.transport import transport
 
-# For an exact assignment, which cannot be interrupted. Equal places slow it down.
-MAX_PLACES, MAX_EQUAL_PLACES = 2000, 600
+MAX_ASSIGNMENT = 5 * 10**8  # n²/k, for an exact assignment, which may then take seconds.
 MAX_TERMS = 4
 MAX_STATES = 2000
 MAX_SKEW = 1e5  # Of the largest term over a typical one. Past this, float32 would lose the typical ones.
@@ -17,19 +17,10 @@ MAX_SKEW = 1e5  # Of the largest term over a typical one. Past this, float32 wou
 
 def assign(form: Form) -> Codes | None:
     """The optimum of a form with sizes but no pair terms, unless it is too large."""
-    from scipy.optimize import linear_sum_assignment
-
     assert form.sizes
-    low, high = form.sizes.bounds.T
-    high = np.minimum(high, form.n - low.sum() + low)
-    if high.sum() > (MAX_PLACES if high.max() <= 1 else MAX_EQUAL_PLACES):
+    if form.k > MAX_STATES or form.n * form.n > MAX_ASSIGNMENT * form.k:
         return None
-    states = np.repeat(np.arange(form.k, dtype=np.int32), high)
-    costs = form.unary[:, states]
-    if low.any():  # Idle neurons fill the spare places, but none of those that a state must have.
-        needed = np.arange(len(states)) - (np.cumsum(high) - high)[states] < low[states]
-        costs = np.vstack([costs, np.tile(np.where(needed, np.inf, 0), (len(states) - form.n, 1))])
-    return states[linear_sum_assignment(costs)[1][: form.n]]
+    return transport(form.unary, form.sizes.bounds, np.zeros(form.k))
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,7 @@ class Searcher(Protocol):
         """Whether the best is proven so."""
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
-        """Do from one sweep up to this many, and return how many.
+        """Do at least one sweep, and up to about this many. Return how many.
 
         `spent` is the share of the budget that is gone, and `per_sweep` the share that a sweep takes.
         """

@@ -24,7 +24,7 @@ class Tourer:
         self.sweep_work = SWEEP_WORK * self.n + 200
         self.sweep_seconds = WORK_SECONDS * self.sweep_work
         self.finish_seconds = 3 * self.sweep_seconds
-        self.default_sweeps = int(min(max(1 / self.sweep_seconds, 60), 2000))
+        self.default_sweeps = int(min(max(1 / self.sweep_seconds, 60), 30 * self.n, 2000))
         self.tour_work = self.n * (160 + 0.035 * self.n) + 2000  # For each tour of a population, in all.
         self.breeding: Breeding | None = None
         self.last_size = self.populations = 0

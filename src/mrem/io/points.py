@@ -1,0 +1,56 @@
+"""A table with a row for each point to cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mrem.checks import Floats
+from mrem.io.sheet import Sheet
+from mrem.io.text import PathLike, Source
+
+
+@dataclass(frozen=True)
+class Points:
+    """The numbers of a table. `reading` says which columns they come from, and which were left out."""
+
+    values: Floats
+    columns: tuple[str, ...]
+    reading: str
+    sheet: Sheet
+
+
+def read_points(
+    path: PathLike, *, columns: Sequence[str | int] | None = None, header: bool | None = None
+) -> Points:
+    """Read a CSV file. By default, it takes each column of numbers that does not just number the rows.
+
+    `columns` lists headers, or numbers from 1. `header` says whether there is one, if that is unclear.
+
+    >>> _ = Path("fruit.csv").write_text("no;name;mass\\n1;fig;0,05\\n2;melon;1,5\\n3;pear;0,2\\n")
+    >>> read_points("fruit.csv").reading
+    "columns used: 'mass'; left out: 'no' (row numbers), 'name' (text)"
+    """
+    sheet = Sheet(Source(path), header=header)
+    if not sheet.rows:
+        sheet.source.fail(None, "it has no rows below its header")
+    if columns is None:
+        reasons = {column: _reason_to_skip(sheet, column) for column in range(sheet.width)}
+        if all(reasons.values()):  # A lone column of numbers is the data, whatever it looks like.
+            reasons = {
+                column: "" if reason == "row numbers" else reason for column, reason in reasons.items()
+            }
+        chosen = [column for column, reason in reasons.items() if not reason]
+        skipped = [f"{sheet.title(column)} ({reason})" for column, reason in reasons.items() if reason]
+    else:
+        chosen, skipped = [sheet.find(str(column)) for column in columns], []
+    if not chosen:
+        sheet.source.fail(sheet.lines[0], "it has no column of numbers")
+    titles = tuple(map(sheet.title, chosen))
+    shown = ", ".join(titles if len(titles) <= 20 else (*titles[:10], f"and {len(titles) - 10} more"))
+    reading = f"columns used: {shown}" + (f"; left out: {', '.join(skipped)}" if skipped else "")
+    return Points(sheet.numbers(chosen), titles, reading, sheet)
+
+
+def _reason_to_skip(sheet: Sheet, column: int) -> str:
+    if not sheet.is_numeric(column):
+        return "text" if any(row[column] for row in sheet.rows) else "empty"
+    return "row numbers" if sheet.counts_rows(column) else ""

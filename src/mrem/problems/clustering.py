@@ -1,0 +1,164 @@
+"""Clustering, the MREM paper's own application."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrem.checks import Codes, check_size, one_of, real_array, real_number, whole_number
+from mrem.network import Network
+from mrem.network.names import Names
+from mrem.network.sizes import Sizes
+from mrem.problems.metrics import Embedding, Metric
+from mrem.problems.pairwise import PairwiseProblem
+from mrem.search.clusters.clusterer import Clusterer
+from mrem.search.clusters.partitions import Objective
+from mrem.search.clusters.space import MATRIX_BYTES, Space
+from mrem.search.network_task import StateTask
+from mrem.search.protocols import Searcher
+from mrem.search.solved import Solved
+
+
+class ClusteringTask(StateTask):
+    def __init__(self, space: Space, objective: Objective, k: int, sizes: Any) -> None:
+        n = len(space)
+        super().__init__(Names("points", range(n)), Names("clusters", range(k)), "point")
+        self.space, self.measure, self.k = space, objective, k
+        self.sizes = None if sizes is None else Sizes.of(sizes, self.neurons, self.states)
+        self.obvious = self._obvious_labels()
+
+    def searcher(self, seed: int, time_limit: float) -> Searcher:
+        n, k = len(self.space), self.k
+        bounds = np.full((k, 2), (0, n), np.int32)
+        if self.sizes:
+            self.sizes.check_total("points")
+            bounds = self.sizes.bounds.copy()
+        if self.obvious is not None:
+            return Solved(self.obvious, self.objective(self.obvious), "inspection")
+        occupied = np.maximum(
+            bounds[:, 0], bounds[:, 1] > 0
+        )  # An empty cluster gains nothing, but by a threshold.
+        if not self.measure.threshold and occupied.sum() <= n:
+            bounds[:, 0] = occupied
+        return Clusterer(self.space, self.measure, bounds, seed)
+
+    def encode(self, start: Any, argument: str = "start") -> Codes:
+        codes = super().encode(start, argument)
+        if self.sizes:
+            self.sizes.check(argument, codes)
+        return codes
+
+    def decode(self, codes: Codes) -> NDArray[Any]:
+        """Clusters with equal bounds are interchangeable, so they are numbered in order of appearance."""
+        if self.sizes and (self.sizes.bounds != self.sizes.bounds[0]).any():
+            return codes.astype(np.int64)
+        first = np.full(self.k, len(codes))
+        first[codes[::-1]] = np.arange(len(codes))[::-1]
+        return first.argsort(kind="stable").argsort()[codes]
+
+    def objective(self, codes: Codes) -> float:
+        counts = np.bincount(codes, minlength=self.k)
+        return self.space.unit * float(self.measure.of(self.space.within(codes, self.k), counts).sum())
+
+    def _obvious_labels(self) -> Codes | None:
+        """With one cluster, or as many as there are distinct points."""
+        space = self.space
+        if self.k == 1 or not len(space):
+            return np.zeros(len(space), np.int32)
+        rows = space.points if space.given is None else space.given
+        if self.sizes or self.measure.threshold or rows.dtype.kind not in "bf" or callable(space.metric):
+            return None
+        if len(np.unique(rows[: 2 * self.k + 20], axis=0)) > self.k or len(np.unique(rows[:, 0])) > self.k:
+            return None
+        distinct, labels = np.unique(rows, axis=0, return_inverse=True)
+        if len(distinct) < self.k:
+            message = (
+                f"Only {len(distinct)} points are distinct, so some of the {self.k} clusters stay empty."
+            )
+            warnings.warn(message, stacklevel=4)
+        return labels.ravel().astype(np.int32) if len(distinct) <= self.k else None
+
+
+class Clustering(PairwiseProblem[ClusteringTask]):
+    """Put points in k clusters, so that the distances within the clusters are small.
+
+    Parameters
+    ----------
+    points : (n, d) array, or (n, n) distances with ``metric="precomputed"``
+    k : int
+    metric : str or function of two points
+        Any of scikit-learn's pairwise metrics. ``"hamming"`` also takes categories that are not numbers.
+    objective : {"mean", "sum"}
+        ``"sum"`` is the paper's: the sum of the distances between the points of each cluster. ``"mean"``
+        divides each cluster's sum by its size. With ``"sqeuclidean"`` that is the inertia of k-means.
+    sizes : int, or for each cluster an int or (low, high), optional
+    threshold : float, optional
+        With ``"sum"``, this is taken off each distance, so nearer points attract. At most k clusters are used.
+
+    Examples
+    --------
+    >>> line = [0, 1, 2, 3, 4, 5, 6, 7, 12, 13]
+    >>> mrem.solve(Clustering(line, 2)).objective, mrem.solve(Clustering(line, 2, objective="sum")).objective
+    (11.0, 61.0)
+    """
+
+    def __init__(
+        self,
+        points: Any,
+        k: int,
+        *,
+        metric: Metric = "euclidean",
+        objective: str = "mean",
+        sizes: Any = None,
+        threshold: float | None = None,
+    ) -> None:
+        self.k, mean = whole_number("k", k, 1), one_of("objective", objective, ("mean", "sum")) == "mean"
+        self._embedding, space = Embedding.fit(points, metric)
+        if threshold is not None and mean:
+            raise ValueError("threshold belongs to objective='sum'; pass that too.")
+        if threshold is None and self.k > len(space):
+            raise ValueError(f"k={k} is more than the {len(space)} points; pass a smaller k.")
+        check_size(len(space), self.k)
+        shift = 0.0 if threshold is None else real_number("threshold", threshold, positive=True) / space.unit
+        self.task = ClusteringTask(
+            space, Objective(mean, min(shift, 1e20) if space.native else shift), self.k, sizes
+        )
+
+    def to_state(self, solution: Any) -> NDArray[Any]:
+        return self.task.encode(solution, "solution").astype(np.int64)
+
+    def from_state(self, state: Any) -> NDArray[Any]:
+        return self.task.encode(state, "state").astype(np.int64)
+
+    def predict(self, solution: Any, points: Any) -> NDArray[np.intp]:
+        """For each new point, the cluster in use whose objective would rise least. `sizes` plays no part.
+
+        With precomputed distances, `points` holds each new point's distances to the clustered ones.
+        """
+        task, labels = self.task, StateTask.encode(self.task, solution, "solution")
+        space, counts = task.space, np.bincount(labels, minlength=self.k)
+        queries = real_array("points", points) if space.given is not None else self._embedding.apply(points)
+        if queries.shape[1:] != (space.points if space.given is None else space.given).shape[1:]:
+            raise ValueError(f"points has shape {queries.shape}, which does not match the clustered points.")
+        if space.given is not None:
+            sums = queries @ np.eye(self.k)[labels]
+        else:
+            sums = space.sums_from(self._embedding.placed(queries), labels, self.k)
+        rises = task.measure.rises(sums, space.within(labels, self.k), counts)
+        return np.where(counts > 0, rises, np.inf).argmin(axis=1)
+
+    def _build_network(self) -> Network:
+        """The energy is the objective `sum`."""
+        task, space = self.task, self.task.space
+        if task.measure.mean:
+            raise ValueError(
+                "objective='mean' depends on the clusters' sizes, so no network has it; 'sum' has one."
+            )
+        if 8 * len(space) ** 2 > MATRIX_BYTES:
+            raise ValueError(
+                f"A network of {len(space):,} points needs too large a matrix; solve needs none."
+            )
+        weights = space.unit * (task.measure.threshold - space.matrix())
+        np.fill_diagonal(weights, 0)
+        return Network(weights, np.eye(self.k), sizes=task.sizes and task.sizes.bounds)

@@ -1,0 +1,187 @@
+"""From a user's points and metric to the space in which they are clustered."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from mrem.checks import Floats, real_array
+from mrem.cpu import vector
+from mrem.extras import needs
+from mrem.network.matrices import symmetric
+from mrem.search.clusters.space import Space
+
+Metric = str | Callable[[Any, Any], float]
+
+SYNONYMS = {
+    "l2": "euclidean",
+    "l1": "manhattan",
+    "cityblock": "manhattan",
+    "minkowski": "euclidean",
+    "matching": "hamming",
+}
+BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
+SCIPY = ("braycurtis", "canberra", "correlation", "cosine", "jensenshannon", *BOOLEAN)
+SKLEARN = ("haversine", "nan_euclidean")
+WHITENED = ("mahalanobis", "seuclidean")
+METRICS = (*vector.NORMS, *WHITENED, *SCIPY, *SKLEARN, *SYNONYMS, "precomputed")
+
+
+@dataclass
+class Embedding:
+    """What is done to points before their distances are taken. It is fitted to the first, and kept for more."""
+
+    metric: Metric
+    origin: Floats | float = 0.0
+    scale: float = 1.0
+    whitening: Floats | None = None
+    categories: list[dict[Any, int]] = field(default_factory=list)
+
+    @classmethod
+    def fit(cls, points: Any, metric: Metric) -> tuple["Embedding", Space]:
+        if sparse.issparse(points):
+            raise TypeError("points is sparse; pass points.toarray(), or reduce its dimension first.")
+        if callable(metric):
+            return cls(metric), Space(cls(metric).apply(points), partial(_call, metric))
+        if not isinstance(metric, str) or metric not in METRICS:
+            raise ValueError(
+                f"metric={metric!r} is unknown; pass a function, or one of {', '.join(sorted(METRICS))}."
+            )
+        embedding = cls(metric := SYNONYMS.get(metric, metric))
+        if metric == "precomputed":
+            return embedding, _precomputed(points)
+        array = embedding.apply(points)
+        if metric == "hamming":
+            return embedding, Space(array, metric)
+        if metric in SCIPY + SKLEARN:
+            return embedding, Space(array, partial(_library_function(metric), metric=metric))
+        if len(array):  # Centred, and within ±1: far data then loses no digits, and no square overflows.
+            embedding.origin = np.median(array[:: len(array) // 200 + 1], axis=0)
+            embedding.whitening = _whitening(array - embedding.origin, metric) if metric in WHITENED else None
+            array = embedding.placed(array)
+            embedding.scale = 2.0 ** int(np.frexp(max(array.max(), -array.min()))[1])
+            array /= embedding.scale
+        if not 1e-140 < embedding.scale < 1e140:
+            raise ValueError(
+                f"points differ by about {embedding.scale:.0e}, which cannot be squared; rescale them."
+            )
+        norm = "euclidean" if metric in WHITENED else metric
+        return embedding, Space(array, norm, embedding.scale ** (2 if norm == "sqeuclidean" else 1))
+
+    def apply(self, points: Any) -> NDArray[Any]:
+        """An array with a row for each point."""
+        if callable(self.metric):
+            return _objects(points)
+        if self.metric == "nan_euclidean":
+            array = np.array(points, np.float64)
+        elif self.metric == "hamming":
+            array = self._encoded(np.asarray(points))
+        else:
+            array = _numbers(points)
+        array = array[:, None] if array.ndim == 1 else array
+        if array.ndim != 2 or not array.shape[1]:
+            raise ValueError(f"points has shape {array.shape}; it needs a row of features for each point.")
+        return array != 0 if self.metric in BOOLEAN else array
+
+    def placed(self, array: NDArray[Any]) -> NDArray[Any]:
+        if self.metric not in (*vector.NORMS, *WHITENED):
+            return array
+        array = array - self.origin
+        array = array if self.whitening is None else array @ self.whitening
+        return array if self.scale == 1 else array / self.scale
+
+    def _encoded(self, array: NDArray[Any]) -> Floats:
+        """Categories as numbers. Only their equality matters."""
+        if array.dtype.kind in "biuf" and not self.categories:
+            return _numbers(array)
+        columns = array.reshape(len(array), -1).T.tolist()
+        self.categories = self.categories or [
+            {value: code for code, value in enumerate(dict.fromkeys(column))} for column in columns
+        ]
+        for place, column in enumerate(columns):
+            for row in (
+                row for row, value in enumerate(column) if value is None or str(value) in ("nan", "<NA>")
+            ):
+                raise ValueError(f"points[{row}, {place}] is missing; fill it in, or drop that row.")
+        codes = [
+            [known.get(value, -1) for value in column]
+            for known, column in zip(self.categories, columns, strict=True)
+        ]
+        return np.ascontiguousarray(np.array(codes, np.float64).T)
+
+
+def _numbers(points: Any) -> Floats:
+    try:
+        return real_array("points", points)
+    except ValueError as error:
+        cells = np.array(points, object)
+        for place, cell in np.ndenumerate(cells) if cells.ndim == 2 else ():
+            if not isinstance(cell, int | float | np.number):
+                raise ValueError(
+                    f"points[{place[0]}, {place[1]}] is {cell!r}, not a number; correct it, leave that column out, "
+                    "or use metric='hamming' for categories."
+                ) from None
+        raise error
+
+
+def _objects(points: Any) -> NDArray[Any]:
+    """A function may compare anything, such as strings or sets."""
+    try:
+        array = np.asarray(points)
+    except ValueError:
+        return np.fromiter(points, object)
+    return _numbers(array).reshape(len(array), -1) if array.dtype.kind in "biuf" and len(array) else array
+
+
+def _call(function: Callable[[Any, Any], float], queries: NDArray[Any], points: NDArray[Any]) -> Floats:
+    rows = np.array([[function(a, b) for b in points] for a in queries], np.float64)
+    return rows.reshape(len(queries), len(points))
+
+
+def _library_function(metric: str) -> Callable[..., Floats]:
+    if metric in SCIPY:
+        from scipy.spatial.distance import cdist
+
+        return cdist
+    with needs("cluster"):
+        from sklearn.metrics import pairwise_distances
+    return pairwise_distances
+
+
+def _precomputed(distances: Any) -> Space:
+    matrix = real_array("points", distances)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(
+            f"points has shape {matrix.shape}; with metric='precomputed' it must be n×n distances."
+        )
+    np.fill_diagonal(matrix, 0)
+    if matrix.min(initial=0) < 0:
+        i, j = np.argwhere(matrix < 0)[0]
+        raise ValueError(
+            f"Negative values in data: points[{i}, {j}] is {matrix[i, j]}, but it must be a distance."
+        )
+    matrix = symmetric("points", matrix, range(len(matrix)), "Pass (D + D.T) / 2.")
+    return Space(np.arange(len(matrix)), "precomputed", given=matrix)
+
+
+def _whitening(points: Floats, metric: str) -> Floats:
+    """The map under which this metric is the Euclidean one."""
+    spreads = points.std(axis=0, ddof=len(points) > 1)
+    if not spreads.all():
+        raise ValueError(
+            f"Column {spreads.argmin()} is constant, so the covariance is singular; leave it out."
+        )
+    if metric == "seuclidean":
+        return np.diag(1 / spreads)
+    values, vectors = np.linalg.eigh(np.atleast_2d(np.corrcoef(points.T)))
+    if values[0] < 1e-12 * values[-1]:
+        columns = np.flatnonzero(np.abs(vectors[:, 0]) > 1e-5).tolist()
+        raise ValueError(
+            f"The covariance is singular: of the columns {columns}, one follows from the others. "
+            "Leave it out, add points, or use another metric."
+        )
+    return vectors / np.sqrt(values) / spreads[:, None]

@@ -1,0 +1,186 @@
+"""The searcher for clusterings: jump, descend, and keep what is better; on samples first, if n is large."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mrem.checks import Codes
+from mrem.search.clusters.descent import STEP_SECONDS, Descent
+from mrem.search.clusters.moves import jumped, seeded
+from mrem.search.clusters.partitions import Centroids, Objective, partition
+from mrem.search.clusters.space import Space
+
+GROWTH = 6  # From one sample to the next.
+SAMPLE_SHARE = 0.4  # Of the budget, at most, for all samples.
+SETTLED = 2e-6  # A round that gains this share of the cost ends a descent, until the search finishes.
+PATIENCE = 12  # A jump is given up if this many more rounds like the last would not pay for it.
+
+
+class Clusterer:
+    """A `Searcher`. While it works on a sample, it has no cost to report."""
+
+    def __init__(self, space: Space, objective: Objective, sizes: Codes, seed: int) -> None:
+        self.space, self.objective, self.sizes, self.rng = (
+            space,
+            objective,
+            sizes,
+            np.random.default_rng(seed),
+        )
+        n, k = len(space), len(sizes)
+        self.limited = bool((sizes[:, 0] > 1).any() or (sizes[:, 1] < n).any())
+        self.samples = [n]
+        while self.samples[0] > 3 * max(40 * k, 700):
+            self.samples.insert(0, max(self.samples[0] // GROWTH, 40 * k, 700))
+        self.order = self.rng.permutation(n) if len(self.samples) > 1 else None
+        self._estimate_seconds(n, k)
+        self.cost, self.state, self.work = math.inf, None, 0.0
+        self._open_level()
+        self.partition.load(seeded(self.partition.space, self.partition.sizes, self.rng))
+
+    state: Codes | None
+
+    def _estimate_seconds(self, n: int, k: int) -> None:
+        if self.space.metric == "sqeuclidean":
+            self.method, d = "merge and split, on centroids", self.space.points.shape[1]
+            self.sweep_seconds = 2 * STEP_SECONDS + n * Centroids.look_seconds(d, k) * (1 + 3 * self.limited)
+            self.finish_seconds, least = 2e-9 * n * d + 2 * self.sweep_seconds, 120 * self.sweep_seconds
+        else:
+            self.method, pairs = "merge and split, on pair sums", n * n * self.space.pair_seconds
+            self.sweep_seconds = 2 * STEP_SECONDS + 2e-9 * n * k + min(pairs / 100, 2e-3)
+            self.finish_seconds, least = (
+                1.5 * pairs / k + 2 * self.sweep_seconds,
+                1.5 * (pairs + 4e-10 * n * n),
+            )
+        wanted = min((300 + 10 * k) * self.sweep_seconds, 0.2 + 0.002 * k)
+        self.default_sweeps = int((wanted + least) / self.sweep_seconds)
+
+    @property
+    def optimal(self) -> bool:
+        return self.cost <= 0 and not self.objective.threshold
+
+    def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
+        seconds = 0.0
+        while seconds < sweeps * self.sweep_seconds and not self.optimal:
+            seconds += self._step(spent + seconds / self.sweep_seconds * per_sweep)
+        self.work += seconds
+        return max(sweeps, int(seconds / self.sweep_seconds))
+
+    def finish(self) -> None:
+        """The last descent may take a twentieth of the work so far."""
+        if len(self.samples) > 1 or self.state is None:
+            self._extend(len(self.space))
+        if self.kept:
+            self.partition.restore(self.kept)
+        self.kept, allowance = None, self.work / 20 + self.sweep_seconds
+        self.descent.begin(thorough=True)
+        while allowance > 0:
+            thorough = self.descent.thorough
+            seconds, ended = self.descent.step()
+            allowance -= seconds
+            if ended and self._note() and self.descent.gain <= 0:
+                if thorough:
+                    break
+                self.descent.thorough = True
+
+    def best(self) -> Codes:
+        if self.state is None:
+            self._extend(len(self.space))
+        assert self.state is not None
+        return self.state
+
+    def adopt(self, codes: Codes) -> None:
+        if self.state is not None and np.array_equal(codes, self.state):
+            return
+        k = len(self.sizes)
+        cost = self.space.unit * float(
+            self.objective.of(self.space.within(codes, k), np.bincount(codes, minlength=k)).sum()
+        )
+        if cost < self.cost - 1e-12 * abs(cost):
+            if len(self.samples) > 1:
+                self.samples = self.samples[-1:]
+                self._open_level()
+            self.cost, self.state, self.kept, self.least = cost, codes, None, math.inf
+            self.partition.load(codes)
+            self.descent.begin()
+
+    def _step(self, spent: float) -> float:
+        sampling = len(self.samples) > 1
+        if sampling and spent > SAMPLE_SHARE and not self.partition.busy:
+            return self._extend(len(self.space))
+        if not self.jumping:
+            seconds, ended = self.descent.step()
+            return seconds + (self._judge() if ended else 0)
+        if sampling and self.failures > 8 + self.partition.k // (1 + self.level) ** 2:
+            return self._extend(self.samples[1])
+        self.jumping = False
+        self.descent.begin()
+        return 10 * STEP_SECONDS + self.partition.load(jumped(self.partition, self.failures, self.rng))
+
+    def _judge(self) -> float:
+        """After a round of a descent: keep its result, give it up, or let it go on."""
+        descent, partition = self.descent, self.partition
+        if not self._note():
+            return self._fill()
+        margin = SETTLED * abs(descent.cost)
+        if descent.gain > margin and descent.cost - PATIENCE * descent.gain < self.least:
+            return 0.0
+        self.failures = 0 if descent.cost < self.least - 10 * margin else self.failures + 1
+        if descent.cost < self.least or self.kept is None:
+            self.least, self.kept = descent.cost, partition.save()
+        else:
+            partition.restore(self.kept)
+        self.jumping = True
+        return STEP_SECONDS + 2e-9 * partition.n
+
+    def _note(self) -> bool:
+        """Take the partition as the best, if it is. Return whether it is within its sizes."""
+        fits, cost = self.partition.fits, self.space.unit * self.descent.cost
+        if fits and len(self.samples) == 1 and cost < self.cost:
+            self.cost, self.state = cost, self.partition.labels.copy()
+        return fits
+
+    def _fill(self) -> float:
+        """Give each empty cluster a point, which among equal points no move would do."""
+        self.descent.begin()
+        return self.partition.load(_filled(self.partition.labels.copy(), self.partition.sizes))
+
+    def _open_level(self) -> None:
+        size, n = self.samples[0], len(self.space)
+        space = self.space if size == n or self.order is None else self.space.subset(self.order[:size])
+        share = self.sizes * (size / n)
+        sizes = np.column_stack([np.floor(share[:, 0]), np.ceil(share[:, 1])]).astype(np.int32)
+        self.partition = partition(space, self.objective, sizes)
+        self.descent = Descent(self.partition, self.limited)
+        self.kept: list[Any] | None = None
+        self.least, self.failures, self.jumping = math.inf, 0, False
+        self.level = getattr(self, "level", -1) + 1
+
+    def _extend(self, size: int) -> float:
+        """Move on to a larger sample, or to all points. Each joins the cluster to which it adds least."""
+        old = self.partition
+        if self.kept:
+            old.restore(self.kept)
+        while old.busy:
+            old.sweep(False)
+        self.samples = [sample for sample in self.samples if sample >= size]
+        self._open_level()
+        new = self.partition
+        costs = self.objective.rises(
+            old.sums_from(None if old.n == size else new.space.points), old.within, old.counts
+        )
+        costs[:, old.counts == 0] += 0 if self.objective.threshold else costs.max()
+        labels = _filled(self.descent.assign(costs, new.sizes), new.sizes)
+        if size == len(self.space):
+            self.state = labels
+        width = old.k if isinstance(old, Centroids) else old.n
+        return new.load(labels) + new.n * (width * self.space.pair_seconds + 5e-9 * old.k)
+
+
+def _filled(labels: Codes, sizes: Codes) -> Codes:
+    counts = np.bincount(labels, minlength=len(sizes))
+    for empty in np.flatnonzero((counts == 0) & (sizes[:, 0] > 0)):
+        donor = (counts - sizes[:, 0]).argmax()
+        labels[(labels == donor).argmax()] = empty
+        counts[donor] -= 1
+    return labels
