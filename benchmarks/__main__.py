@@ -19,6 +19,10 @@ SUITES = {
     "tour_records": "permutations",
     "four_ways": "permutations",
     "qap": "permutations",
+    "inertia": "clusters",
+    "limited": "clusters",
+    "cluster_scale": "clusters",
+    "comparison": "clusters",
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

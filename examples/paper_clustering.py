@@ -20,7 +20,7 @@ CLASSES = ("A", "B", "C", "D", "E")
 def generated_samples():
     rng = np.random.default_rng(0)
     centres = rng.normal(size=(len(CLASSES), 18))
-    return centres.repeat([12, 9, 7, 6, 4], axis=0) + rng.normal(size=(38, 18))
+    return centres.repeat([9, 8, 8, 7, 6], axis=0) + rng.normal(0, 0.6, (38, 18))
 
 
 def main(arguments=None):
@@ -41,7 +41,7 @@ def main(arguments=None):
     print(f"{np.mean(runs.energy < 1.005 * best.energy):.1%} of the runs ended within 0.5% of it.")
     print(f"{np.mean(runs.last_change > 100):.1%} still changed after step 100.")
 
-    figure, axes = pyplot.subplot_mosaic(["ab", "cc", "dd"], figsize=(10, 11), layout="constrained")
+    figure, axes = pyplot.subplot_mosaic("ab;cc;dd", figsize=(10, 11), layout="constrained")
     mrem.plot.clusters(samples, best.state, ax=axes["a"])
     mrem.plot.energy(best, ax=axes["b"])
     mrem.plot.run_histograms(runs, ax=axes["c"])

@@ -37,7 +37,7 @@ cdef class Clusters:
 
 @cython.final
 cdef class PairClusters(Clusters):
-    """For any distances. A is kept for each cluster and point, and a move needs the point's row of distances."""
+    """For any distances. A is kept for each cluster and point. A move needs the point's distances."""
 
     cdef double[:, ::1] sums
 
@@ -76,11 +76,11 @@ cdef class PairClusters(Clusters):
 
     cdef inline Py_ssize_t choose(self, Py_ssize_t i) noexcept nogil:
         cdef Py_ssize_t c, best = self.labels[i]
-        cdef double A, least = self.staying(self.sums[best, i], best)
+        cdef double A, m, least = self.staying(self.sums[best, i], best)
         for c in range(self.k):
-            A = self.sums[c, i]
+            A, m = self.sums[c, i], self.counts[c]
             # The first test needs no division, and rules out most clusters.
-            if self.mean and A * self.counts[c] - self.within[c] > least * self.counts[c] * (self.counts[c] + 1):
+            if self.mean and A * m - self.within[c] > least * m * (m + 1):
                 continue
             if c != self.labels[i] and self.joining(A, c) < least:
                 least, best = self.joining(A, c), c
@@ -100,7 +100,7 @@ cdef class CentroidClusters(Clusters):
     cdef double[:, ::1] centres, seen  # `seen` holds them as of the last sweep.
     cdef double[::1] key, threat, radius, rise
     cdef uint8_t[::1] stale
-    cdef float[:, ::1] columns         # [axis, c] = −2·centre; then rows for |centre|², a factor and an offset.
+    cdef float[:, ::1] columns         # [axis, c] = −2·centre; then |centre|², a factor and an offset.
     cdef float[::1] bounds, point
     cdef Py_ssize_t d, width
 
@@ -216,7 +216,7 @@ cdef class CentroidClusters(Clusters):
             norm += self.centres[c, axis] * self.centres[c, axis]
         self.columns[self.d, c] = <float>(norm * self.shrink())
         self.columns[self.d + 1, c] = <float>(m / (m + 1) if self.mean else m)
-        self.columns[self.d + 2, c] = <float>min(offset - 3e-7 * fabs(offset), FAR) if offset < INFINITY else FAR
+        self.columns[self.d + 2, c] = <float>(offset - 3e-7 * fabs(offset)) if offset < INFINITY else FAR
 
     cdef inline void fill_bounds(self, Py_ssize_t i) noexcept nogil:
         cdef const double* point = &self.points[i, 0]

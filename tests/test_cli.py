@@ -127,7 +127,7 @@ def test_a_plot_is_written(command):
         ("cluster fruit.csv -k 4", "fruit.csv: k=4 is more than the 3 points"),
         ("cluster fruit.csv -k 2 --columns name", "line 4: column 'name' holds '=fig'"),
         ("tsp trip.csv --ends D Z", "--ends names 'Z'"),
-        ("tsp trip.csv --start graph.txt", "graph.txt, line 2"),
+        ("tsp trip.csv --start graph.txt", "graph.txt, line 1"),
         ("maxcut graph.txt -k 1", "-k"),
         ("maxcut graph.txt --time nan", "--time"),
         ("maxcut graph.txt --output graph.txt", "is the input file"),

@@ -232,7 +232,7 @@ def test_starts_seeds_and_processes(metric):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: MREMClustering(2).fit([[0, 1], [2, np.nan]]), r"points\[1, 1\] is nan"),
+        (lambda: MREMClustering(2).fit([[0, 1], [2, np.nan]]), r"points\[1, 1\] is NaN"),
         (lambda: MREMClustering(2).fit(pd.DataFrame({"a": [1, 2], "b": [3, "x"]})), r"points\[1, 1\] is 'x'"),
         (lambda: MREMClustering(3).fit([[0], [1]]), "n_clusters=3 is more than n_samples=2"),
         (lambda: MREMClustering(2, threshold=1).fit(BLOBS), "n_clusters=None"),

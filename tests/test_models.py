@@ -65,7 +65,7 @@ def test_maren_ranks_a_tournament():
         (lambda: models.hopfield([[0]], [1, 2]), "thresholds has shape"),
         (lambda: models.potts([[0]], 1), "k=1"),
         (lambda: models.q_ising([[0]], 10**9), "past the limit"),
-        (lambda: models.phasor([[np.nan * 1j]], 3), "nan"),
+        (lambda: models.phasor([[np.nan * 1j]], 3), "NaN"),
     ],
 )
 def test_bad_input(build, message):

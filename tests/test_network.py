@@ -98,7 +98,7 @@ def test_sparse_weights_stay_sparse():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: Network([[0, np.nan], [0, 0]], PAIR), r"weights\[0, 1\] is nan"),
+        (lambda: Network([[0, np.nan], [0, 0]], PAIR), r"weights\[0, 1\] is NaN"),
         (lambda: Network(sparse.csr_array([[0, 0], [np.inf, 0]]), PAIR), r"weights\[1, 0\] is inf"),
         (lambda: Network([[0, 1]], PAIR), "square"),
         (lambda: Network([[0, 1], [1]], PAIR), "weights must be a rectangular"),

@@ -163,7 +163,7 @@ def test_starts_seeds_and_jobs():
     ("call", "message"),
     [
         (lambda: Tsp([[0, 1, 2], [1, 0, 2]]), "from_points"),
-        (lambda: Tsp([[0, np.nan], [1, 0]]), r"distances\[0, 1\] is nan"),
+        (lambda: Tsp([[0, np.nan], [1, 0]]), r"distances\[0, 1\] is NaN"),
         (lambda: Tsp(np.eye(3), ends=(0, 3)), "names city 3"),
         (lambda: Tsp(np.eye(3), ends=(1, 1)), "one city twice"),
         (lambda: Tsp(np.eye(3), ends=1), "not a pair"),

@@ -68,7 +68,9 @@ def real_array(name: str, value: Any, *, allow_inf: bool = False) -> Floats:
         index = tuple(np.argwhere(~usable)[0])
         place = f"[{', '.join(map(str, index))}]" if index else ""
         hint = ", or +inf to forbid" if allow_inf else ""
-        raise ValueError(f"{name}{place} is {array[index]}; use finite numbers{hint}.")
+        raise ValueError(
+            f"{name}{place} is {str(array[index]).replace('nan', 'NaN')}; use finite numbers{hint}."
+        )
     return array
 
 

@@ -30,7 +30,7 @@ class MREMClustering(ClusterMixin, BaseEstimator):
     Parameters
     ----------
     n_clusters : int, "auto" or None
-        ``"auto"`` picks 2 to `max_clusters` by silhouette, on a sample of 2,000 points. None needs `threshold`.
+        ``"auto"`` picks 2 to `max_clusters` by the silhouette of up to 2,000 points. None needs `threshold`.
     metric : str or function of two points
         Any of scikit-learn's pairwise metrics, or ``"precomputed"``.
     objective : {"mean", "sum"}

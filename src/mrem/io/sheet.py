@@ -69,13 +69,17 @@ class Sheet:
                 return i, True
         width = max(Counter(map(len, top)).items(), key=lambda item: item[::-1])[0]
         loose = self.delimiter == " "  # Then the words of a title are cells too.
-        data = (
-            i
-            for i, cells in enumerate(top)
-            if not wordy[i]
-            and (len(cells) == width or _count_numbers(cells) > 1 or (len(cells) > 1 and not loose))
-        )
-        start = next(data, len(top))
+        if all(wordy):
+            self.source.fail(rows[0][0], "it has no column of numbers")
+
+        def is_data(i: int) -> bool:
+            if wordy[i] or _count_numbers(top[i]) > 1:
+                return not wordy[i]
+            if loose:
+                return len(top[i]) == width and wordy[i + 1 : i + 2] != [True]
+            return len(top[i]) > 1 or width == 1
+
+        start = next(filter(is_data, range(len(top))), len(top))
         wide = [i for i in range(start) if sum(map(bool, top[i])) >= max(width - 1, min(width, 2))]
         if wide and header is not False:
             return wide[-1 if loose or width == 1 else 0], True

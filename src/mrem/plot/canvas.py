@@ -20,4 +20,4 @@ def panels(ax: Axes, count: int, gap: float = 0.03) -> list[Axes]:
     """Axes side by side, inside `ax`."""
     ax.set_axis_off()
     width = (1 + gap) / count
-    return [ax.insetaxes_or_new((i * width, 0, width - gap, 1)) for i in range(count)]
+    return [ax.inset_axes((i * width, 0, width - gap, 1)) for i in range(count)]

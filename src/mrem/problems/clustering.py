@@ -1,5 +1,6 @@
 """Clustering, the MREM paper's own application."""
 
+import math
 import warnings
 from typing import Any
 
@@ -59,7 +60,7 @@ class ClusteringTask(StateTask):
 
     def objective(self, codes: Codes) -> float:
         counts = np.bincount(codes, minlength=self.k)
-        return self.space.unit * float(self.measure.of(self.space.within(codes, self.k), counts).sum())
+        return self.space.unit * math.fsum(self.measure.of(self.space.within(codes, self.k), counts))
 
     def _obvious_labels(self) -> Codes | None:
         """With one cluster, or as many as there are distinct points."""
@@ -94,7 +95,7 @@ class Clustering(PairwiseProblem[ClusteringTask]):
         divides each cluster's sum by its size. With ``"sqeuclidean"`` that is the inertia of k-means.
     sizes : int, or for each cluster an int or (low, high), optional
     threshold : float, optional
-        With ``"sum"``, this is taken off each distance, so nearer points attract. At most k clusters are used.
+        With ``"sum"``, this is taken off each distance, so nearer points attract. k is then an upper limit.
 
     Examples
     --------

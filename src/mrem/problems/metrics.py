@@ -33,7 +33,7 @@ METRICS = (*vector.NORMS, *WHITENED, *SCIPY, *SKLEARN, *SYNONYMS, "precomputed")
 
 @dataclass
 class Embedding:
-    """What is done to points before their distances are taken. It is fitted to the first, and kept for more."""
+    """What is done to points before their distances are taken. It is fitted once, and kept for new points."""
 
     metric: Metric
     origin: Floats | float = 0.0
@@ -122,8 +122,8 @@ def _numbers(points: Any) -> Floats:
         for place, cell in np.ndenumerate(cells) if cells.ndim == 2 else ():
             if not isinstance(cell, int | float | np.number):
                 raise ValueError(
-                    f"points[{place[0]}, {place[1]}] is {cell!r}, not a number; correct it, leave that column out, "
-                    "or use metric='hamming' for categories."
+                    f"points[{place[0]}, {place[1]}] is {cell!r}, not a number; correct it, "
+                    "leave that column out, or use metric='hamming' for categories."
                 ) from None
         raise error
 

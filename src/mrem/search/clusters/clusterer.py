@@ -20,6 +20,12 @@ PATIENCE = 12  # A jump is given up if this many more rounds like the last would
 class Clusterer:
     """A `Searcher`. While it works on a sample, it has no cost to report."""
 
+    state: Codes | None  # The best labels of all points.
+    kept: list[Any] | None  # The best partition of this level, as saved.
+    failures: int  # Jumps since it last improved.
+    jumping: bool  # Whether the last descent has ended.
+    level = -1
+
     def __init__(self, space: Space, objective: Objective, sizes: Codes, seed: int) -> None:
         self.space, self.objective, self.sizes, self.rng = (
             space,
@@ -37,8 +43,6 @@ class Clusterer:
         self.cost, self.state, self.work = math.inf, None, 0.0
         self._open_level()
         self.partition.load(seeded(self.partition.space, self.partition.sizes, self.rng))
-
-    state: Codes | None
 
     def _estimate_seconds(self, n: int, k: int) -> None:
         if self.space.metric == "sqeuclidean":
@@ -152,9 +156,9 @@ class Clusterer:
         sizes = np.column_stack([np.floor(share[:, 0]), np.ceil(share[:, 1])]).astype(np.int32)
         self.partition = partition(space, self.objective, sizes)
         self.descent = Descent(self.partition, self.limited)
-        self.kept: list[Any] | None = None
+        self.kept = None
         self.least, self.failures, self.jumping = math.inf, 0, False
-        self.level = getattr(self, "level", -1) + 1
+        self.level += 1
 
     def _extend(self, size: int) -> float:
         """Move on to a larger sample, or to all points. Each joins the cluster to which it adds least."""

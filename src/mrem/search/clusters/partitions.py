@@ -103,6 +103,7 @@ class Partition(ABC):
 
 class Centroids(Partition):
     saved = (*Partition.saved, "centres", "seen", "key", "threat", "radius")
+    peak = 0.0  # Of `within`.
 
     def __init__(self, space: Space, objective: Objective, sizes: Codes) -> None:
         super().__init__(space, objective, sizes)
@@ -125,7 +126,11 @@ class Centroids(Partition):
     def sweep(self, thorough: bool) -> tuple[float, bool]:
         if thorough:
             self.put(NOBODY, NOBODY)
+        self.peak = max(self.peak, self.within.max())
         looks, moves = self.kernel.sweep(thorough)
+        if self.within.max() < 1e-4 * self.peak:  # The running sums have lost their digits.
+            self.put(NOBODY, NOBODY)
+            self.peak = 0.0
         fixed = 1e-9 * self.n + 1e-10 * self.k**2 * (self.d + 5)
         return fixed + looks * self.look_seconds(self.d, self.k) + moves * (4e-8 + 5e-9 * self.d), True
 

@@ -75,8 +75,8 @@ class Space:
         if not self.native and not np.isfinite(rows).all():
             i, j = np.argwhere(~np.isfinite(rows))[0]
             raise ValueError(
-                f"metric gives {rows[i, j]} between the points {self.points[indices[i]]} and {self.points[j]}; "
-                "remove them, or choose another metric."
+                f"metric gives {rows[i, j]} between {self.points[indices[i]]} and {self.points[j]}; "
+                "remove one of these points, or choose another metric."
             )
         return rows
 
