@@ -81,7 +81,8 @@ def inertia() -> None:
 
     print_race("Inertia against bkmeans", races())
     print(
-        f"\nAt its default budget, mrem's inertia is {min(margins):.4f} to {max(margins):.6f} times that of `KMeans(n_init=10)`."
+        f"\nAt its default budget, mrem's inertia is {min(margins):.4f} to {max(margins):.6f} times that of "
+        "`KMeans(n_init=10)`."
     )
 
 

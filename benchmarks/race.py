@@ -47,6 +47,12 @@ def mrem_mark(build: Callable, cost: Callable, seconds: float, seeds: Iterable[i
 def time_to_match(
     build: Callable, cost: Callable, peer: Mark, lead: float = 1000, seeds: range | None = None
 ) -> Mark:
+    return climb(
+        lambda seconds: mrem_mark(build, cost, seconds, seeds or seeds_for(peer.seconds)), peer, lead
+    )
+
+
+def climb(mark_at: Callable[[float], Mark], peer: Mark, lead: float = 1000) -> Mark:
     """The first of a rising ladder of time limits at which mrem is as good as `peer`.
 
     The next rung must be as good too, so that one lucky rung does not count. A mark of infinite time
@@ -54,7 +60,7 @@ def time_to_match(
     """
     seconds, first = max(peer.seconds / lead, 2e-5), None
     while seconds < 4 * peer.seconds:
-        mark = mrem_mark(build, cost, seconds, seeds or seeds_for(peer.seconds))
+        mark = mark_at(seconds)
         if mark.cost > peer.cost + 1e-11 * abs(peer.cost):
             first = None
         elif first is None:

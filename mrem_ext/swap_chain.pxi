@@ -176,35 +176,28 @@ cdef class SwapChain(Chain):
 
     cdef inline Py_ssize_t best_row(self) noexcept nogil:
         """Add the last swap's effect to the upper triangle of `changes`, and find its least free entry."""
-        cdef Py_ssize_t i, t, block, lane, first, stride = self.stride
-        cdef float[LANES] low
+        cdef Py_ssize_t i, t, block, first, stride = self.stride
+        cdef Lanes low
         cdef float* changes
         cdef const float* barred
-        cdef float value
         for i in range(self.n):
             first, changes, barred = (i + 1) // LANES, &self.changes[i, 0], &self.barred[i, 0]
             for t in range(self.terms):
                 add_crossed(changes, &self.pull[t, 0], &self.gap[t, 0], i, first * LANES, stride, 1)
-            for lane in range(LANES):
-                low[lane] = FAR
+            low = splat(FAR)
             for block in range(first, stride // LANES):
-                for lane in range(LANES):
-                    value = changes[block * LANES + lane] + barred[block * LANES + lane]
-                    low[lane] = value if value < low[lane] else low[lane]
-            memcpy(&self.lows[i, 0], low, sizeof(low))
+                low = lesser(plus(fetch(changes, block), fetch(barred, block)), low)
+            store(&self.lows[0, 0], i, low)
         return argmin(&self.lows[0, 0], self.n * LANES) // LANES
 
 
 cdef inline void add_crossed(float* changes, const float* pull, const float* gap, Py_ssize_t i,
                              Py_ssize_t first, Py_ssize_t stop, float sign) noexcept nogil:
-    cdef float own_pull = pull[i], own_gap = gap[i]
-    cdef float[LANES] sums
-    cdef Py_ssize_t j, lane
+    cdef Lanes product, own_pull = splat(pull[i]), own_gap = splat(gap[i])
+    cdef Py_ssize_t j
     for j in range(first // LANES, stop // LANES):
-        for lane in range(LANES):
-            sums[lane] = sign * (own_pull - pull[j * LANES + lane]) * (gap[j * LANES + lane] - own_gap)
-        for lane in range(LANES):
-            changes[j * LANES + lane] += sums[lane]
+        product = times(minus(own_pull, fetch(pull, j)), minus(fetch(gap, j), own_gap))
+        store(changes, j, plus(fetch(changes, j), product) if sign > 0 else minus(fetch(changes, j), product))
 
 
 cdef inline void subtract(float* out, const float* a, const float* b, Py_ssize_t count) noexcept nogil:

@@ -15,6 +15,8 @@ def command(capsys, tmp_path, monkeypatch):
     Path("graph.txt").write_text("3 3\n1 2 2\n1 3 3\n2 3 4\n")
     Path("two.qubo").write_text("p qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -4\n")
     Path("fruit.csv").write_text("Crates\n\nno;name;mass;price\n1;=fig;0,5;9\n2;pear;1,5;9\n3;melon;9;9\n")
+    Path("two.uai").write_text("MARKOV 1 2 1  1 0  2 0.5 1")
+    Path("two.wcsp").write_text("two 2 2 1 99\n2 2\n2 0 1 5 1\n1 0 3\n")
     Path("two.dat").write_text("2\n0 3 1 0\n0 2 5 0\n")
     Path("trip.csv").write_text("name;x;y\n=1+1;0;0\nÉvry;3;4\n$\\bad$;3,0;0\nD;0;4\n", encoding="utf-8")
 
@@ -37,6 +39,10 @@ def command(capsys, tmp_path, monkeypatch):
         ("cluster fruit.csv -k 2 --plot clusters.png", "mean 0.5"),
         ("cluster fruit.csv -k 1 --standardize --metric sqeuclidean", "mean 3"),
         ("cluster fruit.csv -k 2 --columns NO --objective sum --size-min 1 --size-max 2", "sum 1"),
+        ("color graph.txt", "colours 3"),
+        ("color graph.txt -k 4", "conflicts 0"),
+        ("map two.uai", "energy 0"),
+        ("map two.wcsp", "cost 3"),
         ("queens 50", "attacks 0"),
         ("tsp trip.csv --plot tour.png", "length 14"),
         ("tsp trip.csv --ends D 1", "length 10"),
@@ -75,7 +81,16 @@ def test_an_output_is_a_start(command, name):
 
 
 @pytest.mark.parametrize(
-    "line", ["qap two.dat", "queens 8", "cluster fruit.csv -k 2", "tsp trip.csv", "tsp trip.csv --ends 2 3"]
+    "line",
+    [
+        "qap two.dat",
+        "queens 8",
+        "color graph.txt",
+        "map two.wcsp",
+        "cluster fruit.csv -k 2",
+        "tsp trip.csv",
+        "tsp trip.csv --ends 2 3",
+    ],
 )
 @pytest.mark.parametrize("name", ["best.tour", "best.csv", "best.json"])
 def test_outputs_are_read_back(command, line, name):
@@ -112,6 +127,12 @@ def test_conflicts_that_remain_exit_with_1(command):
         "attacks 1",
         "mrem: conflicts remain; no answer has fewer.\n",
     )
+
+
+def test_an_infeasible_file_exits_with_1(command):
+    Path("none.wcsp").write_text("none 2 2 1 5\n2 2\n2 0 1 5 0\n")
+    code, out, err = command("map none.wcsp")
+    assert (code, out, "forbidden" in err) == (1, "", True)
 
 
 def test_a_plot_is_written(command):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from oracle import Model
 from samples import models, network, permitted_state, random_graph, seeds
 
-from mrem.search.plan import prepare
+from mrem.search.plan import annealing_plan
 from mrem.search.spins import reduce, spin_form
 from mrem_ext import exact
 from mrem_ext.cpu import has_avx2
@@ -39,7 +39,7 @@ def planned(n, degree, draw, k):
     W = random_graph(n, degree, draw=DRAWS.get(draw, DRAWS["real"])).toarray()
     G = rng.normal(size=(k + 1, k + 1)) if draw == "table" else np.eye(k)
     model = Model(W, G, rng.integers(2, size=(n, len(G))).astype(float))
-    return model, prepare(network(model, as_sparse=True)._form, 1e-9)
+    return model, annealing_plan(network(model, as_sparse=True)._form, 1e-9)
 
 
 def chain_of(build, plan, seed):
@@ -75,7 +75,7 @@ def test_the_widest_dense_fields():
     rng = np.random.default_rng(0)
     W = np.triu(rng.normal(size=(2600, 2600)), 1)
     model = Model(W + W.T, np.eye(2), np.zeros((2600, 2)))
-    plan = prepare(network(model)._form, 1e-9)
+    plan = annealing_plan(network(model)._form, 1e-9)
     assert (plan.source.dense, plan.source.bits) == (True, 32)
     for build in BUILDS:
         chain = chain_of(build, plan, seed=1)

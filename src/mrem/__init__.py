@@ -10,6 +10,7 @@ from mrem.search.result import Result
 
 if TYPE_CHECKING:
     from mrem import cluster as cluster
+    from mrem import dimod as dimod
     from mrem import io as io
     from mrem import models as models
     from mrem import plot as plot
@@ -29,7 +30,7 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-_LAZY = ("cluster", "io", "models", "plot", "problems")
+_LAZY = ("cluster", "dimod", "io", "models", "plot", "problems")
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,8 @@ from mrem.cli.demo import DemoAnswers, planted_cut
 from mrem.cli.solving import search_options, solve_and_report
 from mrem.cli.tours import read_cities
 from mrem.cpu import INSTRUCTION_SET
+from mrem.io.tables import parse_uai, parse_wcsp, uai_header
+from mrem.io.text import Source
 from mrem.problems.tsp import METRICS
 
 input_file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -84,6 +86,38 @@ def queens(n: int, **options: Any) -> int:
     """Place N queens so that none attacks another."""
     answers = ConflictAnswers("attacks", "row", "column", range(1, n + 1), range(1, n + 1))
     return solve_and_report(mrem.problems.Queens(n), answers, None, **options)
+
+
+@cli.command()
+@input_file
+@click.option("-k", type=click.IntRange(min=1), help="The number of colours; by default, the fewest.")
+@search_options
+def color(file: Path, k: int | None, **options: Any) -> int:
+    """Colour a DIMACS, Gset or Matrix Market graph."""
+    graph = mrem.io.read_graph(file)
+    nodes = range(1, graph.shape[0] + 1)
+    try:
+        problem = mrem.problems.Coloring(graph, k, names=nodes)
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from None
+    kind, objective = (Answers, "colours") if k is None else (ConflictAnswers, "conflicts")
+    return solve_and_report(
+        problem, kind(objective, "node", "colour", nodes, range(k or len(nodes))), file, **options
+    )
+
+
+@cli.command("map")
+@input_file
+@search_options
+def most_probable(file: Path, **options: Any) -> int:
+    """Find the most probable state of a UAI file, or the cheapest of a wcsp file."""
+    source = Source(file)
+    is_uai = uai_header(source) or ".uai" in file.name.lower()
+    network = parse_uai(source) if is_uai else parse_wcsp(source)
+    answers = Answers(
+        "energy" if is_uai else "cost", "variable", "value", *map(range, network.thresholds.shape)
+    )
+    return solve_and_report(network, answers, file, **options)
 
 
 @cli.command()

@@ -12,6 +12,7 @@ import mrem
 from mrem.checks import real_number
 from mrem.cli.answers import Answers, as_json, read_start
 from mrem.cli.files import check_writable, replacing
+from mrem.search.driver import task_of
 from mrem.search.protocols import Problem
 
 PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -43,7 +44,7 @@ def search_options(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def solve_and_report(
-    problem: Problem,
+    problem: mrem.Network | Problem,
     answers: Answers,
     source: Path | None,
     *,
@@ -107,10 +108,10 @@ def _check_plot(plot: Path, source: Path | None, output: Path | None) -> None:
     import_module("mrem.plot.canvas").pyplot.switch_backend("agg")
 
 
-def _read_start(path: Path, problem: Problem, answers: Answers) -> Any:
+def _read_start(path: Path, problem: mrem.Network | Problem, answers: Answers) -> Any:
     solution = read_start(path, answers)
     try:
-        problem.task.encode(solution)
+        task_of(problem).encode(solution)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{path}: {error}") from None
     return solution

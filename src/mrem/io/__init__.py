@@ -5,6 +5,17 @@ from mrem.io.places import read_places
 from mrem.io.points import read_points
 from mrem.io.qaplib import read_qaplib
 from mrem.io.qubo import read_qubo
+from mrem.io.tables import read_uai, read_wcsp
 from mrem.io.tsplib import read_tour, read_tsplib
 
-__all__ = ["read_graph", "read_places", "read_points", "read_qaplib", "read_qubo", "read_tour", "read_tsplib"]
+__all__ = [
+    "read_graph",
+    "read_places",
+    "read_points",
+    "read_qaplib",
+    "read_qubo",
+    "read_tour",
+    "read_tsplib",
+    "read_uai",
+    "read_wcsp",
+]

@@ -15,6 +15,7 @@ from mrem.io.text import Source, shorten
 
 DELIMITERS = "\t;| ,"  # Of two that split as well, the first wins: a comma may be a decimal one.
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+|\.)?|\.\d+)([eE][-+]?\d+)?°?", re.ASCII)
+WHOLE = re.compile(r"\d{1,18}([.,]0+)?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d[\d\s,.']*([eE][-+]?\d+)?[-%°)$€£]?")  # Meant as a number, at least.
 COUNTERS = {"id", "index", "row", "no", "nr", "unnamed"}
@@ -124,9 +125,9 @@ class Sheet:
 
     def counts_rows(self, column: int) -> bool:
         """Whether a column holds row numbers, in any order, or distinct integers under a header like "id"."""
-        if not all(row[column].isdecimal() and len(row[column]) < 19 for row in self.rows):
+        if not all(WHOLE.fullmatch(row[column]) for row in self.rows):
             return False
-        values = np.sort([int(row[column]) for row in self.rows])
+        values = np.sort([int(row[column].replace(",", ".").partition(".")[0]) for row in self.rows])
         steps, title = np.diff(values), self.titles()[column]
         if title in ("", "#") or COUNTERS & set(words_of(title)[-1:]):
             return bool(steps.all())
@@ -203,10 +204,9 @@ def _is_total(cells: list[str]) -> bool:
 def _counts_up(cells: list[str]) -> bool:
     """Like years, or the default names of a data frame's columns."""
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    whole = len(numbers) == _count_numbers(cells) >= 2
-    if not whole or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+    if len(numbers) != _count_numbers(cells) or len(numbers) < 2 or np.mean(np.diff(numbers) == 1) < 0.7:
         return False
-    return numbers[0] > 1800 or (numbers[0] == 0 and len(numbers) > 2)
+    return numbers[0] > 1800 or len(numbers) > (2 if numbers[0] == 0 else 4)
 
 
 def _count_numbers(cells: list[str]) -> int:

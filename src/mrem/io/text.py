@@ -85,8 +85,8 @@ class Line:
         end = self.source.text.index(self.words[0], start) + len(self.words[0])
         return replace(self, end=end, words=self.words[:1])
 
-    def is_numeric(self) -> bool:
-        return all(NUMBER.fullmatch(word) for word in self.words)
+    def is_numeric(self, skip: int = 0) -> bool:
+        return all(NUMBER.fullmatch(word) for word in self.words[skip:])
 
     def counts(self, form: str, skip: int = 0) -> list[int]:
         """The whole numbers of a header like `form`, after `skip` words. The first one counts nodes."""

@@ -17,13 +17,15 @@ def is_graph(value: Any) -> bool:
     return networkx is not None and isinstance(value, networkx.Graph)
 
 
-def square_matrix(name: str, value: Any, nodes: list[Any] | None = None) -> Matrix:
+def square_matrix(
+    name: str, value: Any, nodes: list[Any] | None = None, weight: str | None = "weight"
+) -> Matrix:
     """A finite float64 copy, which is sparse unless `value` is dense. A graph's rows follow `nodes`."""
     if is_graph(value):
         if not len(value):
             return sparse.csr_array((0, 0))
         try:
-            value = sys.modules["networkx"].to_scipy_sparse_array(value, nodes, dtype=float, format="coo")
+            value = sys.modules["networkx"].to_scipy_sparse_array(value, nodes, float, weight, format="coo")
         except (TypeError, ValueError) as error:
             raise ValueError(f"{name} has an edge whose 'weight' is not a real number: {error}") from None
     if not sparse.issparse(value):

@@ -294,6 +294,20 @@ def from_blocks(blocks: Floats, states: Names) -> Network:
     )
 
 
+def from_cells(starts: Any, linear: Any, heads: Any, tails: Any, costs: Any) -> Network:
+    """Neuron i's states are the cases from starts[i] on. `costs` belong to pairs of cases."""
+    starts, linear = np.asarray(starts, np.int64), real_array("linear biases", linear)
+    lengths = np.diff(starts, append=len(linear))
+    n, k = len(starts), int(lengths.max(initial=1))
+    check_size(n, k)
+    unary = np.full((n, k), np.inf)
+    unary[np.arange(k) < lengths[:, None]] = linear
+    pair_terms = terms.from_cells(
+        starts, lengths, np.array([heads, tails], np.int64), real_array("biases", costs)
+    )
+    return _assembled(pair_terms, unary, Names("neurons", range(n)), Names("states", range(k)), None, "full")
+
+
 def _assembled(
     pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, sizes: Any, rule: str
 ) -> Network:

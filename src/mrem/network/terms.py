@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mrem.checks import Codes, Floats, check_shape, check_size, real_array
+from mrem.checks import MAX_CELLS, Codes, Floats, check_shape, check_size, real_array
 from mrem.network.matrices import Matrix, first_asymmetry, plus_transpose, pop_diagonal
 from mrem.network.names import Names
 from mrem.network.pairs import Pairs, Pool
@@ -60,6 +60,30 @@ def from_blocks(blocks: Floats) -> Terms:
     rows, columns = np.array((~np.eye(n, dtype=bool)).nonzero(), np.int32)
     pool = Pool(tables.ravel(), layout.reshape(-1, 4))
     return Terms(Pairs.from_entries(rows, columns, np.ones(len(rows)), index[rows, columns], pool, n))
+
+
+def from_cells(starts: Any, lengths: Any, cases: Any, costs: Floats) -> Terms:
+    """The terms of costs on pairs of cases, which number the states of all neurons in one sequence."""
+    n, cases = len(starts), np.sort(cases, axis=0)
+    ends = np.repeat(np.arange(n), lengths)[cases]
+    keys, pair_of = np.unique(ends[0] * n + ends[1], return_inverse=True)
+    neurons, (a, b) = np.array(np.divmod(keys, max(n, 1)), np.int32), cases - starts[ends]
+    if not len(keys):
+        return from_tables({}, Names("neurons", range(n)), lengths, int(lengths.max(initial=1)))
+    heights, widths = lengths[neurons]
+    offsets, total = np.cumsum(heights * widths) - heights * widths, int(heights @ widths)
+    if 2 * total > MAX_CELLS:
+        raise ValueError(f"The tables have {total:,} entries, which is past the limit of {MAX_CELLS // 2:,}.")
+    cells = offsets[pair_of] + [a * widths[pair_of] + b, total + b * heights[pair_of] + a]
+    index = np.arange(2 * len(keys), dtype=np.int32)  # Each pair's table, and then their transposes.
+    shapes = np.append(heights, widths), np.append(widths, heights)
+    layout = np.column_stack([np.append(offsets, offsets + total), *shapes, np.roll(index, len(keys))])
+    pool = Pool(
+        np.bincount(cells.ravel(), np.tile(costs, 2), 2 * total).astype(np.float64, copy=False), layout
+    )
+    return Terms(
+        Pairs.from_entries(neurons[::-1].ravel(), neurons.ravel(), np.ones(len(index)), index, pool, n)
+    )
 
 
 def pad_unary(unary: Any, k: int | None) -> tuple[Floats, Codes]:

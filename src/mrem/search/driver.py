@@ -71,7 +71,7 @@ def solve(
     4.0
     """
     began = perf_counter()
-    task = _task(problem)
+    task = task_of(problem)
     seconds = math.inf if time_limit is None else real_number("time_limit", time_limit, positive=True)
     work = math.inf if sweeps is None else min(whole_number("sweeps", sweeps, 1), MAX_SWEEPS)
     target = None if target is None else real_number("target", target)
@@ -95,7 +95,7 @@ def solve(
     return record.result(stop)
 
 
-def _task(problem: Any) -> Task:
+def task_of(problem: Any) -> Task:
     if isinstance(problem, Network):
         return NetworkTask.of(problem)
     if isinstance(problem, type) or not hasattr(problem, "task"):

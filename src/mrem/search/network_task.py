@@ -9,11 +9,8 @@ from mrem.checks import Codes
 from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.names import Names, encode
-from mrem.search.annealer import Annealer, SizedAnnealer
-from mrem.search.permutations import SwapPlan
-from mrem.search.plan import Plan, prepare
+from mrem.search.choice import prepare, searcher_for
 from mrem.search.protocols import Searcher
-from mrem.search.swapper import Swapper
 
 PREPARING_SHARE = 0.2  # Of a time limit, for preparation that the search could do without.
 
@@ -49,10 +46,7 @@ class NetworkTask(StateTask):
         return cls(network._form, network._neurons, network._states, noun)
 
     def searcher(self, seed: int, time_limit: float) -> Searcher:
-        plan = prepare(self.form, PREPARING_SHARE * time_limit)
-        if isinstance(plan, Plan):
-            return (SizedAnnealer if self.form.sizes else Annealer)(plan, seed)
-        return Swapper(plan, seed) if isinstance(plan, SwapPlan) else plan
+        return searcher_for(prepare(self.form, PREPARING_SHARE * time_limit), seed)
 
     def encode(self, start: Any, argument: str = "start") -> Codes:
         codes = super().encode(start, argument)

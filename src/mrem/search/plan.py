@@ -1,4 +1,4 @@
-"""Choose a network's method from its structure, and prepare what all its searchers share."""
+"""Prepare what all annealers of a network share, unless its optimum comes to light on the way."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,19 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from mrem.checks import Codes
+from mrem.checks import Codes, Floats
 from mrem.cpu import vector
 from mrem.errors import Infeasible
 from mrem.network.dynamics import descend
 from mrem.network.form import Form
 from mrem.network.pairs import Pairs, Pool
-from mrem.search.permutations import SwapPlan, assign
 from mrem.search.solved import Solved
 from mrem.search.spins import Reduction, reduce, spin_form
 from mrem_ext import exact
 from mrem_ext.layout import Layout
 
-SPARSE_SHARE = 1 / 8  # A dense matrix that is emptier than this is searched as a sparse one.
 FEW_STATES = 2**15  # Trying them all takes well under a millisecond.
 
 
@@ -38,69 +36,37 @@ class Plan:
         return (vector.SizedChain if self.form.sizes else vector.TableChain)(self.source, seed)
 
 
-def prepare(form: Form, allowance: float) -> Plan | SwapPlan | Solved:
-    """The form's plan, or its optimum. `allowance` is the seconds that optional work may take.
-
-    The form keeps the outcome. One that was made in haste is made again when there is more time.
-    """
-    plan, made_with = form.prepared or (None, 0)
-    if plan is None or made_with < allowance / 2:
-        plan = _make_plan(form, allowance)
-        form.prepared = (
-            plan,
-            allowance if isinstance(plan, Plan) and not plan.reduction.complete else math.inf,
-        )
-    return plan
-
-
-def _make_plan(form: Form, allowance: float) -> Plan | SwapPlan | Solved:
-    if form.sizes:
-        _ = form.feasible  # Or the reason why no state is.
-    if _has_few_states(form):
-        return _solved(form, _enumerate(form), "enumeration")
-    # The plan gets a form of its own: one that held its own plan would wait for the garbage collector.
-    pairs = form.pairs
-    if pairs.dense and np.count_nonzero(pairs.weights[::7]) * 7 < SPARSE_SHARE * len(pairs.weights):
-        pairs = pairs.sparse()
-    form = form.with_pairs(pairs)
-    if form.sizes:
-        return _sized_plan(form)
+def annealing_plan(form: Form, allowance: float) -> Plan | Solved:
     kind = form.view.kind
     if kind == "general":
-        return _table_plan(form)
+        return table_plan(form)
     if kind == "potts":
         return _field_plan(form, Reduction(_potts_form(form)), "Potts")
     spins = spin_form(form)
     if (codes := exact.satisfy(spins.view)) is not None:
-        return _solved(form, codes, "propagation")
+        return solved(form, codes, "propagation")
     reduction = reduce(spins, allowance)
-    if _has_few_states(reduction.core):
-        return _solved(form, reduction.lift(_enumerate(reduction.core)), "elimination")
+    if has_few_states(reduction.core):
+        return solved(form, reduction.lift(try_all(reduction.core)), "elimination")
     return _field_plan(form, reduction, "two-state")
 
 
-def _has_few_states(form: Form) -> bool:
+def has_few_states(form: Form) -> bool:
     if form.sizes and form.sizes.bounds.max() == 1 and form.n <= 8:
         return math.perm(form.k, form.n) <= 2 * FEW_STATES
     return form.k == 1 or (form.n <= 32 and math.prod(form.counts.tolist()) <= FEW_STATES)
 
 
-def _enumerate(form: Form) -> Codes:
+def try_all(form: Form) -> Codes:
     codes = exact.try_all(form.view)
     if codes is None:
         raise Infeasible("Every state of this network has a forbidden combination; permit more of them.")
     return codes
 
 
-def _solved(form: Form, codes: Codes, method: str) -> Solved:
+def solved(form: Form, codes: Codes, method: str) -> Solved:
     descend(form, codes)  # For terms so small beside others that the sums above lost them.
     return Solved(codes, form.energy(codes), method)
-
-
-def _sized_plan(form: Form) -> Plan | SwapPlan | Solved:
-    if not form.pairs.weights.any() and (codes := assign(form)) is not None:
-        return Solved(codes, form.energy(codes), "linear assignment")
-    return SwapPlan.of(form) or _table_plan(form)
 
 
 def _field_plan(form: Form, reduction: Reduction, name: str) -> Plan:
@@ -122,7 +88,8 @@ def _potts_form(form: Form) -> Form:
     return form.with_pairs(Pairs.of(matrix, np.eye(form.k)))
 
 
-def _table_plan(form: Form) -> Plan:
+def finite_form(form: Form) -> tuple[Form, Floats]:
+    """The form with penalties for its forbidden entries, and each neuron's heat."""
     pairs, (starts, heights, widths, _) = form.pairs, form.pairs.pool.layout.T
     values = pairs.pool.values
     finite = np.isfinite(values)
@@ -137,7 +104,11 @@ def _table_plan(form: Form) -> Plan:
         penalty = np.repeat(np.where(high > -np.inf, high, 0) + 2 * heat.sum(), heights * widths)
         pairs = replace(pairs, pool=Pool(np.where(finite, values, penalty), pairs.pool.layout))
     heat /= np.sqrt(np.maximum(np.diff(pairs.indptr), 1))  # Terms of mixed sign add like a random walk.
-    core = form.with_pairs(pairs)
+    return form.with_pairs(pairs), heat
+
+
+def table_plan(form: Form) -> Plan:
+    (core, heat), pairs = finite_form(form), form.pairs
     seconds = (1e-9 * form.n + 1e-10 * len(pairs.weights)) * (4 + form.k) + 1e-7
     if form.sizes:
         seconds += 1e-8 * form.n * (1 + min(form.k // 3, 32))

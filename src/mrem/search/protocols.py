@@ -75,3 +75,9 @@ class Task(Protocol):
 class Problem(Protocol):
     @property
     def task(self) -> Task: ...
+
+
+def advance_on_behalf(owner: Searcher, helper: Searcher, sweeps: int, spent: float, per_sweep: float) -> int:
+    """`advance` a searcher that works for another, in whose sweeps all is counted."""
+    ratio = owner.sweep_seconds / helper.sweep_seconds
+    return max(round(helper.advance(max(int(sweeps * ratio), 1), spent, per_sweep / ratio) / ratio), 1)

@@ -37,7 +37,8 @@ def jumped(partition: Partition, failures: int, rng: np.random.Generator) -> Cod
     labels[labels == freed] = taker
     if partition.threshold and costs[freed, taker] < 0:
         return labels
-    spreads = partition.within / np.maximum(partition.counts, 1)
+    power = 1 + (failures > 0) * rng.random() ** 2  # Some jumps prefer a wide cluster to a populous one.
+    spreads = partition.within / np.maximum(partition.counts, 1) ** power
     spreads[freed] = -np.inf
     members = np.flatnonzero(labels == _pick(-spreads, failures, rng, k - 1))
     if len(members) > 1:

@@ -1,0 +1,76 @@
+"""Choose a network's method from its structure."""
+
+import math
+
+import numpy as np
+
+from mrem.network.form import Form
+from mrem.search.annealer import Annealer, SizedAnnealer
+from mrem.search.colourers import Colourer, ColourPlan
+from mrem.search.forests import ForestAnnealer
+from mrem.search.passer import Passer, PassingPlan
+from mrem.search.permutations import SwapPlan, assign
+from mrem.search.plan import Plan, annealing_plan, has_few_states, solved, table_plan, try_all
+from mrem.search.protocols import Searcher
+from mrem.search.solved import Solved
+from mrem.search.swapper import Swapper
+
+SPARSE_SHARE = 1 / 8  # A dense matrix that is emptier than this is searched as a sparse one.
+
+AnyPlan = Plan | PassingPlan | SwapPlan | ColourPlan | Solved
+
+
+def prepare(form: Form, allowance: float) -> AnyPlan:
+    """The form's plan, or its optimum. `allowance` is the seconds that optional work may take.
+
+    The form keeps the outcome. One that was made in haste is made again when there is more time.
+    """
+    plan, made_with = form.prepared or (None, 0)
+    if plan is None or made_with < allowance / 2:
+        plan = _make_plan(form, allowance)
+        form.prepared = (
+            plan,
+            allowance if isinstance(plan, Plan) and not plan.reduction.complete else math.inf,
+        )
+    return plan
+
+
+def searcher_for(plan: AnyPlan, seed: int) -> Searcher:
+    match plan:
+        case Plan() if plan.form.sizes:
+            return SizedAnnealer(plan, seed)
+        case Plan() if plan.form.view.kind == "general" and not plan.form.pairs.dense:
+            return ForestAnnealer(plan, seed)
+        case Plan():
+            return Annealer(plan, seed)
+        case PassingPlan():
+            return Passer(plan, searcher_for, seed)
+        case SwapPlan():
+            return Swapper(plan, seed)
+        case ColourPlan():
+            return Colourer(plan.form, plan.graph, Annealer(plan.annealing, seed), seed)
+    return plan
+
+
+def _make_plan(form: Form, allowance: float) -> AnyPlan:
+    if form.sizes:
+        _ = form.feasible  # Or the reason why no state is.
+    if has_few_states(form):
+        return solved(form, try_all(form), "enumeration")
+    # The plan gets a form of its own: one that held its own plan would wait for the garbage collector.
+    pairs = form.pairs
+    if pairs.dense and np.count_nonzero(pairs.weights[::7]) * 7 < SPARSE_SHARE * len(pairs.weights):
+        pairs = pairs.sparse()
+    form = form.with_pairs(pairs)
+    if form.sizes:
+        return _sized_plan(form)
+    if passing := PassingPlan.of(form):
+        return passing
+    plan = annealing_plan(form, allowance)
+    return (form.view.kind == "potts" and isinstance(plan, Plan) and ColourPlan.of(plan)) or plan
+
+
+def _sized_plan(form: Form) -> Plan | SwapPlan | Solved:
+    if not form.pairs.weights.any() and (codes := assign(form)) is not None:
+        return Solved(codes, form.energy(codes), "linear assignment")
+    return SwapPlan.of(form) or table_plan(form)
