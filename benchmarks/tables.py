@@ -190,6 +190,11 @@ def cost_tables() -> None:
     print_table("Generated tables", ("problem", "toulbar2 in 10 s", "mrem in 1 s"), generated())
 
 
+def _bits(samples: dimod.SampleSet) -> np.ndarray:
+    best = samples.first.sample
+    return np.array([best[v] > 0 for v in range(len(best))], int)
+
+
 def _one_hot_mark(unary, tables, penalties) -> Mark:
     """The best valid answer of one anneal, under the best of the penalties and of two schedules."""
     starts = np.cumsum([0, *map(len, unary)])
@@ -205,7 +210,7 @@ def _one_hot_mark(unary, tables, penalties) -> Mark:
         bqm = dimod.BQM.from_qubo(dict(sparse.dok_array(costs + penalty * one_each).items()))
         for betas in (None, (2 / penalty, 40 / penalty)):
             samples = SimulatedAnnealingSampler().sample(bqm, num_sweeps=sweeps, beta_range=betas, seed=1)
-            hot = np.split(np.array([samples.first.sample[v] for v in range(starts[-1])]), starts[1:-1])
+            hot = np.split(_bits(samples), starts[1:-1])
             if all(bits.sum() == 1 for bits in hot):
                 cost = _table_cost(unary, tables, [bits.argmax() for bits in hot])
                 marks.append(Mark(f"penalty {penalty:g}", samples.info["timing"]["sampling_ns"] / 1e9, cost))
@@ -257,7 +262,7 @@ def sampler() -> None:
 
                 def mark(sample, bqm=bqm, instance=instance, **options):
                     runs = [timed(sample, bqm, seed=seed, **options) for seed in range(1, 6)]
-                    bits = [np.array([s.first.sample[v] > 0 for v in range(len(bqm))], int) for _, s in runs]
+                    bits = [_bits(s) for _, s in runs]
                     return Mark("", mean(took for took, _ in runs), mean(map(instance.cost, bits)))
 
                 peer = mark(SimulatedAnnealingSampler().sample, num_sweeps=sweeps)

@@ -69,3 +69,57 @@ cdef inline Py_ssize_t noisy_argmin(double* cost, Py_ssize_t count, Py_ssize_t o
                     least, best = value, first + m
         first += BLOCK
     return best
+
+
+@cython.final
+cdef class RippleChain(TableChain):
+    """A neuron takes a random state and its neighbours respond; the whole ripple is then kept or undone.
+
+    That passes forbidden entries, which wall single moves in. A third item of `source` gives the ripples
+    that count as a sweep.
+    """
+
+    cdef int32_t[:, ::1] undo  # Neurons and their old states.
+    cdef Py_ssize_t ripples, turn
+
+    def __init__(self, tuple source, uint64_t seed):
+        TableChain.__init__(self, source, seed)
+        indptr = (<View>source[0]).arrays[0]
+        self.ripples, self.undo = source[2], np.empty((np.diff(indptr).max() + 1, 2), np.int32)
+
+    cdef int64_t step(self, float temperature) noexcept nogil:
+        cdef Py_ssize_t _ripple
+        cdef int64_t moves = 0
+        if temperature == 0:
+            return TableChain.step(self, 0)
+        for _ripple in range(self.ripples):
+            self.turn = (self.turn + 1) % self.net.n
+            moves += self.ripple(self.turn, temperature * self.heat[self.turn] * draw_noise(&self.rng)[0])
+        return moves
+
+    cdef inline Py_ssize_t ripple(self, Py_ssize_t i, double allowance) noexcept nogil:
+        cdef Row row = row_of(self.net, i)
+        cdef Py_ssize_t e, j, count = 0, new = below(&self.rng, self.net.counts[i] - 1)
+        new += new >= self.state[i]
+        if new == self.net.counts[i] or self.cost[i, new] == INFINITY:
+            return 0
+        allowance -= self.put(i, new, &count)
+        for e in range(row.length):
+            j = row.neighbours[e]
+            new = noisy_argmin(&self.cost[j, 0], self.net.counts[j], self.state[j], 0, &self.rng)
+            if new != self.state[j]:
+                allowance -= self.put(j, new, &count)
+        while count and allowance < 0:
+            count -= 1
+            j, new = self.undo[count, 0], self.undo[count, 1]
+            move_costs(self.net, &self.cost[0, 0], j, self.state[j], new)
+            self.state[j] = <int32_t>new
+        return count
+
+    cdef inline double put(self, Py_ssize_t i, Py_ssize_t new, Py_ssize_t* count) noexcept nogil:
+        """Return the change of energy."""
+        cdef int32_t old = self.state[i]
+        self.undo[count[0], 0], self.undo[count[0], 1], self.state[i] = <int32_t>i, old, <int32_t>new
+        count[0] += 1
+        move_costs(self.net, &self.cost[0, 0], i, old, new)
+        return self.cost[i, new] - self.cost[i, old]

@@ -26,8 +26,8 @@ def test_any_labels_offsets_and_vartypes(seed, vartype):
         [3, "a", (0, 1), frozenset([2]), 0],
         0.6,
         vartype,
-        seed,
-        lambda n: np.random.default_rng(seed).normal(size=n),
+        random_state=seed % 2**32,
+        bias_generator=lambda n: np.random.default_rng(seed).normal(size=n),
     )
     samples = MREMSampler().sample(bqm, num_reads=2, seed=seed)
     assert_sampleset_energies(samples, bqm)

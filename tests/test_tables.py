@@ -185,3 +185,19 @@ def test_every_public_file_reaches_its_optimum(data):
         assert solve(net, sweeps=10**6, target=optimum + 1e-5, seed=0).objective == pytest.approx(
             optimum, abs=1e-5
         )
+
+
+@given(seeds)
+def test_cold_ripples_never_climb(seed):
+    unary, tables = random_tables(np.random.default_rng(seed), [2, 5, 1, 4, 6] * 4, 0.15)
+    for build in BUILDS:
+        ripples, energies = (
+            build.RippleChain((Network.from_tables(unary, tables)._form.view, np.ones(20), 3), seed),
+            [],
+        )
+        ripples.load(np.zeros(20, np.int32))
+        for _ in range(20):
+            energies.append(table_energy(unary, tables, ripples.codes()))
+            ripples.sweep(1, 1e-6, 1e-6)
+        assert (np.diff(energies) <= 0).all()
+        assert energies[-1] < energies[0]
