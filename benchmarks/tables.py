@@ -122,7 +122,7 @@ def labelling() -> None:
             cost = partial(_picture_energy, unary, table, (down, right))
             seconds, labels = timed(gco.cut_grid_graph, unary, table, down, right)
             peer, build = Mark("gco", seconds, cost(labels)), partial(Labeling, unary, table, (down, right))
-            yield name, f"{peer.cost:.0f}", peer, time_to_match(build, cost, peer, lead=30, seeds=range(2))
+            yield name, f"{peer.cost:.0f}", peer, time_to_match(build, cost, peer, lead=30, seeds=SEEDS)
 
     print_race("Labelling against alpha-expansion", races())
     seconds, peak = measure(MEGAPIXEL)
@@ -196,13 +196,16 @@ def _bits(samples: dimod.SampleSet) -> np.ndarray:
 
 
 def _one_hot_mark(unary, tables, penalties) -> Mark:
-    """The best valid answer of one anneal, under the best of the penalties and of two schedules."""
+    """The best valid answer of one anneal, under the best of the penalties and of two schedules.
+
+    Tables are centred, which lets a smaller penalty suffice.
+    """
     starts = np.cumsum([0, *map(len, unary)])
     blocks = [[None] * len(unary) for _ in unary]
     for i, costs in enumerate(unary):
         blocks[i][i] = sparse.diags_array(costs - min(costs), dtype=float)
     for (i, j), table in tables.items():
-        blocks[i][j] = sparse.coo_array(table - table.min())
+        blocks[i][j] = sparse.coo_array(table - np.median(table))
     costs = sparse.block_array(blocks)
     one_each = sparse.block_diag([np.ones((len(own), len(own))) - 2 * np.eye(len(own)) for own in unary])
     marks, sweeps = [], int(4e7 / starts[-1])
@@ -236,7 +239,7 @@ def one_hot() -> None:
                 unary,
                 tables,
                 partial(mrem.Network.from_tables, unary, tables),
-                (200, 300, 400, 500, 700),
+                (50, 80, 120, 160, 220, 300),
             )
 
     def races():
