@@ -11,6 +11,7 @@ from mrem.checks import Seed, real_number, resolve_seed, streams, whole_number
 from mrem.extras import needs
 from mrem.jobs import Flag, count_jobs, map_jobs
 from mrem.network.matrices import from_entries
+from mrem.network.names import sorted_names
 from mrem.network.network import from_cells
 from mrem.problems import Ising, Qubo
 from mrem.search.driver import solve
@@ -79,7 +80,7 @@ class MREMSampler(dimod.Sampler, dimod.Initialized):
         n_jobs : int, optional
             Reads to run at once.
         """
-        began, seed, variables = perf_counter(), resolve_seed(seed), bqm.variables
+        began, seed, variables = perf_counter(), resolve_seed(seed), _in_order(bqm.variables)
         starts: Any = [None] * (1 if num_reads is None else whole_number("num_reads", num_reads, 1))
         if initial_states is not None:
             given = self.parse_initial_states(
@@ -100,7 +101,7 @@ class MREMSampler(dimod.Sampler, dimod.Initialized):
                 )
             )
         reads = self._reads(problem, starts, seed, began, options).astype(np.int8)
-        return dimod.SampleSet.from_samples_bqm((reads, variables), bqm, info={"seed": seed})
+        return dimod.SampleSet.from_samples_bqm((reads, variables), bqm, info={"seed": seed}, sort_labels=False)
 
     def sample_dqm(
         self, dqm: dimod.DiscreteQuadraticModel, *, num_reads: int = 1, seed: Seed = None, **options: Any
@@ -137,6 +138,12 @@ class MREMSampler(dimod.Sampler, dimod.Initialized):
             partial(_read_batch, problem, sweeps, seconds, interrupt, stopped), batches, jobs, stopped
         )
         return np.array([batch[i] for i in range(len(batches[0])) for batch in results if i < len(batch)])
+
+
+def _in_order(variables: Any) -> Any:
+    """Sorted if they sort, as dimod would have them. Its own sorting takes longer than a short search."""
+    labels = sorted_names("variables", variables).values
+    return range(len(labels)) if labels == tuple(range(len(labels))) else list(labels)
 
 
 def _read_batch(
