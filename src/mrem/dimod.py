@@ -1,5 +1,6 @@
 """A dimod sampler."""
 
+from contextlib import suppress
 from functools import partial
 from time import perf_counter
 from typing import Any, ClassVar, Literal
@@ -11,7 +12,6 @@ from mrem.checks import Seed, real_number, resolve_seed, streams, whole_number
 from mrem.extras import needs
 from mrem.jobs import Flag, count_jobs, map_jobs
 from mrem.network.matrices import from_entries
-from mrem.network.names import sorted_names
 from mrem.network.network import from_cells
 from mrem.problems import Ising, Qubo
 from mrem.search.driver import solve
@@ -142,8 +142,10 @@ class MREMSampler(dimod.Sampler, dimod.Initialized):
 
 def _in_order(variables: Any) -> Any:
     """Sorted if they sort, as dimod would have them. Its own sorting takes longer than a short search."""
-    labels = sorted_names("variables", variables).values
-    return range(len(labels)) if labels == tuple(range(len(labels))) else list(labels)
+    labels = list(variables)
+    with suppress(TypeError):
+        labels = sorted(labels)
+    return range(len(labels)) if labels == list(range(len(labels))) else labels
 
 
 def _read_batch(
