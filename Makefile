@@ -1,7 +1,7 @@
 PYTHON ?= python3
-KERNELS := setup.py $(wildcard mrem_ext/*.pyx mrem_ext/*.pxd mrem_ext/*.pxi)
+KERNELS := setup.py $(wildcard mrem_ext/*.pyx mrem_ext/*.pxd mrem_ext/*.pxi src/mrem/*.pxd)
 
-.PHONY: demo test lint bench wheel-test
+.PHONY: demo test lint annotate profile bench wheel-test
 
 # Each command has its own environment, made on first use. A changed kernel is compiled again.
 .venv-%/ready: pyproject.toml $(KERNELS)
@@ -21,8 +21,18 @@ test: .venv-test/ready
 lint: .venv-test/ready
 	.venv-test/bin/ruff check .
 	.venv-test/bin/ruff format --check .
-	.venv-test/bin/cython-lint $(filter-out setup.py,$(KERNELS))
+	PATH="$(CURDIR)/.venv-test/bin:$$PATH" cython-lint $(filter-out setup.py,$(KERNELS)) examples/*/*.pyx
 	.venv-test/bin/mypy
+
+annotate: .venv-test/ready
+	.venv-test/bin/python .ci/hot_loops.py
+
+# Installs a build with symbols, apart from the checkout's own. ARGS is an mrem command line.
+ARGS ?= demo --target 1e9 --time 5
+profile:
+	$(PYTHON) -m venv .venv-profile
+	MREM_PROFILE=1 .venv-profile/bin/python -m pip install --quiet py-spy .
+	.venv-profile/bin/python -I benchmarks/profile.py $(ARGS)
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python -m benchmarks $(SUITES)

@@ -1,4 +1,4 @@
-"""Build the kernels. Set MREM_CHECKED=1 to turn Cython's bounds checks on."""
+"""Build the kernels. MREM_CHECKED=1 turns bounds checks on, and MREM_PROFILE=1 keeps symbols and lines."""
 
 import os
 import sysconfig
@@ -8,22 +8,20 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 KERNELS = Path("mrem_ext")
-CHECKED = os.environ.get("MREM_CHECKED") == "1"
+CHECKED, PROFILE = (os.environ.get(name) == "1" for name in ("MREM_CHECKED", "MREM_PROFILE"))
+BUILD = f"build{'/checked' * CHECKED}{'/profile' * PROFILE}"
 MSVC = sysconfig.get_platform().startswith("win")
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 
 # No fused multiply-add, so that every instruction set gives the same bits.
-FLAGS = (
-    ["/O2", "/fp:precise"]
-    if MSVC
-    else ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
-)
+GCC_FLAGS = ["-O3", "-g" if PROFILE else "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
+FLAGS = ["/O2", "/fp:precise", "/utf-8"] if MSVC else GCC_FLAGS
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mbmi"]
 
 
 def extension(source: Path) -> Extension:
     return Extension(
-        f"mrem_ext.{source.stem}",
+        f"{'mrem' if source.stem == 'cython_api' else 'mrem_ext'}.{source.stem}",
         [source.as_posix()],
         depends=[path.as_posix() for path in KERNELS.glob("*.px[di]")],
         extra_compile_args=FLAGS + (AVX2_FLAGS if source.stem.endswith("_avx2") else []),
@@ -37,7 +35,9 @@ setup(
     package_dir={"": "src", "mrem_ext": "mrem_ext"},
     ext_modules=cythonize(
         [extension(path) for path in sorted(KERNELS.glob("*.pyx")) if X86 or not path.stem.endswith("_avx2")],
-        build_dir="build/checked" if CHECKED else "build/cython",
+        build_dir=f"{BUILD}/cython",
+        include_path=[".", "src"],
+        emit_linenums=PROFILE,
         compiler_directives={
             "language_level": 3,
             "boundscheck": CHECKED,
@@ -47,5 +47,9 @@ setup(
             "auto_pickle": False,
         },
     ),
-    options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
+    options={
+        "bdist_wheel": {"py_limited_api": "cp311"},
+        "build": {"build_base": BUILD},
+        "build_ext": {"parallel": os.cpu_count()},
+    },
 )

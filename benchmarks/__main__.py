@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 MODULES = {
     "cuts": ("gset", "generated", "qubo", "records"),
     "networks": ("descent", "overheads"),
+    "kernels": ("updates", "dask"),
     "models": ("capacity", "recall", "tank"),
     "permutations": ("tours", "tour_records", "four_ways", "qap"),
     "clusters": ("inertia", "limited", "cluster_scale", "comparison"),

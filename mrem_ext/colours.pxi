@@ -17,7 +17,7 @@ cdef class TabuColouring:
     cdef int32_t step
     cdef uint64_t rng
     cdef int64_t conflicts
-    cdef readonly int64_t least, work
+    cdef readonly int64_t least, work, looks
 
     def __init__(self, View view, Py_ssize_t k, uint64_t seed):
         self.view, self.net, self.k, self.rng = view, &view.net, k, seed
@@ -81,6 +81,7 @@ cdef class TabuColouring:
             least = min(least, change)
             self.options[ties] = <int32_t>i
             ties += change == least
+        self.looks += looks
         self.work += 30 + looks * (4 + self.width // 8)
         if ties:
             i = self.options[below(&self.rng, ties)]

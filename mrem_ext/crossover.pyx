@@ -44,7 +44,7 @@ cdef class Population:
     cdef int32_t[::1] ring          # The tours from 1 on, in this generation's order.
     cdef Py_ssize_t turn
     cdef public Py_ssize_t size     # Between generations, lowering it drops the last tours.
-    cdef readonly int64_t work, differences, improvements
+    cdef readonly int64_t work, differences, improvements, tried, accepted
     cdef public bint greedy         # Whether to prefer gain alone, which converges sooner.
 
     # The work arrays of one crossing.
@@ -164,6 +164,8 @@ cdef class Population:
                 undo(self.child, self.changes[self.changed])
             self.shorten(&length, start + 1 if start else 0)
         self.shorten(&length, 0)
+        self.tried += children
+        self.accepted += kept > 0
         if kept:
             for c in range(kept):
                 redo(self.child, self.kept[c])

@@ -70,4 +70,18 @@ cdef inline const double* costs_at(const Row* row, Py_ssize_t entry, Py_ssize_t 
     return table.cost + other * table.width
 
 
+cdef inline Py_ssize_t count_of(const Net* net, Py_ssize_t neuron) noexcept nogil:
+    """Only a single update may be given a network whose `counts` is NULL."""
+    return net.k if net.counts == NULL else net.counts[neuron]
+
+
+cdef inline void accumulate(double* total, double* lost, double term) noexcept nogil:
+    """Knuth's two-sum: `lost` keeps what rounding drops, so small terms outlive large ones that cancel."""
+    cdef double after = total[0] + term
+    cdef double added = after - total[0]
+    lost[0] += (total[0] - (after - added)) + (term - added)
+    total[0] = after
+
+
+cdef bint describe(Table* table, Py_ssize_t height, Py_ssize_t k) noexcept nogil
 cdef double energy_of(const Net* net, const int32_t* state) noexcept nogil

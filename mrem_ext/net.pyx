@@ -92,14 +92,6 @@ cdef bint describe(Table* table, Py_ssize_t height, Py_ssize_t k) noexcept nogil
     return k == 2 or potts
 
 
-cdef inline void accumulate(double* total, double* lost, double term) noexcept nogil:
-    """Knuth's two-sum: `lost` keeps what rounding drops, so small terms outlive large ones that cancel."""
-    cdef double after = total[0] + term
-    cdef double added = after - total[0]
-    lost[0] += (total[0] - (after - added)) + (term - added)
-    total[0] = after
-
-
 cdef double energy_of(const Net* net, const int32_t* state) noexcept nogil:
     cdef double total = 0, lost = 0
     cdef Py_ssize_t i, e

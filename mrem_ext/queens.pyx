@@ -17,6 +17,7 @@ cdef class Board:
     cdef int32_t[::1] column, rising, falling, suspects
     cdef Py_ssize_t n, placed, count, stalled
     cdef uint64_t rng
+    cdef readonly int64_t tried, accepted
     cdef int64_t attacks  # Among the placed queens.
 
     def __init__(self, Py_ssize_t n, uint64_t seed):
@@ -25,12 +26,13 @@ cdef class Board:
         self.rising, self.falling = np.zeros((2, 2 * n), np.int32)
 
     def __reduce__(self):
-        return Board, (self.n, self.rng), (self.columns(), self.placed)
+        return Board, (self.n, self.rng), (self.columns(), self.placed, self.tried, self.accepted)
 
     def __setstate__(self, state):
         self.column, placed = state[0].copy(), state[1]
         while self.placed < placed:
             self.place(0)
+        self.tried, self.accepted = state[2:]
 
     def columns(self):
         return np.array(self.column)
@@ -71,6 +73,8 @@ cdef class Board:
         self.column[row], self.column[other] = self.column[other], self.column[row]
         self.count_queen(row, 1)
         self.placed += 1
+        self.tried += 1
+        self.accepted += 1
 
     cdef inline void swap(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
         self.count_queen(a, -1)
@@ -94,6 +98,8 @@ cdef class Board:
             self.suspects[pick] = self.suspects[self.count]
         elif row != other:
             self.swap(row, other)
+            self.tried += 1
+            self.accepted += self.attacks <= before
             if self.attacks > before:
                 self.swap(row, other)
             elif not self.is_attacked(row):  # If an attack remains, it has passed to the other.

@@ -93,7 +93,7 @@ cdef class Route:
     cdef int32_t trials
     cdef uint64_t rng
     cdef readonly Py_ssize_t waiting  # Nodes from which a move may still gain.
-    cdef readonly int64_t cost, work
+    cdef readonly int64_t cost, work, tried, accepted
 
     def __init__(self, Roads roads, uint64_t seed):
         cdef Py_ssize_t n = roads.space.n
@@ -184,8 +184,9 @@ cdef class Route:
         cdef int32_t node = self.queue[self.head]
         self.head, self.queued[node] = wrap(<int32_t>self.head + 1, <int32_t>self.space.n), False
         self.waiting -= 1
-        if not self.improve(node, 1):
-            self.improve(node, -1)
+        self.tried += 1
+        if self.improve(node, 1) or self.improve(node, -1):
+            self.accepted += 1
 
     cdef bint improve(self, int32_t t1, int32_t direction) noexcept nogil:
         cdef Trial trial

@@ -3,7 +3,7 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t
 
-from mrem_ext.net cimport POTTS, TWO_STATES, Net, Row, Table, costs_at, row_of, table_at
+from mrem_ext.net cimport POTTS, TWO_STATES, Net, Row, Table, costs_at, count_of, row_of, table_at
 
 
 cdef struct Choice:
@@ -19,7 +19,7 @@ cdef inline double fill_costs(const Net* net, const int32_t* state, Py_ssize_t n
     cdef const double* unary = net.unary + neuron * net.k
     cdef const double* costs
     cdef const Table* table
-    cdef Py_ssize_t e, m, count = net.counts[neuron]
+    cdef Py_ssize_t e, m, count = count_of(net, neuron)
     cdef double weight, size = 0, first = 0, second = 0
     for m in range(count):
         cost[m] = unary[m]
@@ -74,7 +74,7 @@ cdef inline Choice choose(const Net* net, const int32_t* state, Py_ssize_t neuro
                           double* cost) noexcept nogil:
     """The neuron's best state; with `adjacent`, within one step of its own. `cost` is room for k values."""
     cdef double size = fill_costs(net, state, neuron, cost)
-    cdef Py_ssize_t m, old = state[neuron], best = old, first = 0, stop = net.counts[neuron]
+    cdef Py_ssize_t m, old = state[neuron], best = old, first = 0, stop = count_of(net, neuron)
     if adjacent:
         first, stop = max(old - 1, 0), min(old + 2, stop)
     for m in range(first, stop):

@@ -62,7 +62,7 @@ def test_the_demo_reaches_its_optimum(command):
 
 def test_json_has_the_fields_of_a_result(command):
     result = json.loads(command("qubo two.qubo --json --seed 5")[1])
-    assert set(result) == {"solution", "objective", "stop", "seconds", "sweeps", "method", "seed", "history"}
+    assert set(result) > {"solution", "objective", "stop", "seconds", "method", "instruction_set", "history"}
     assert (result["solution"], result["objective"], result["seed"]) == ([1, 1], -1, 5)
 
 

@@ -94,6 +94,7 @@ def test_a_seed_repeats_its_answer(n_jobs):
 
 def test_processes_give_what_threads_do():
     threads = solve(HARD, sweeps=300, seed=1, n_jobs=2)
+    assert 0 < threads.accepted < threads.tried <= 600 * 1500
     with joblib.parallel_config("loky", n_jobs=2):
         processes = solve(HARD, sweeps=300, seed=1)
     assert np.array_equal(threads.solution, processes.solution)

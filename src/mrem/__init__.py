@@ -1,6 +1,7 @@
 """MREM networks: Hopfield networks whose neurons take any finite set of states."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrem.errors import Infeasible, Interrupted
@@ -26,11 +27,17 @@ __all__ = [
     "Result",
     "Run",
     "Runs",
+    "get_include",
     "solve",
 ]
 __version__ = "0.1.0"
 
 _LAZY = ("cluster", "dimod", "io", "models", "plot", "problems")
+
+
+def get_include() -> str:
+    """The folder for Cython's `include_path`, in which it finds `mrem.cython_api`."""
+    return str(Path(__file__).parents[1])
 
 
 def __getattr__(name: str) -> Any:

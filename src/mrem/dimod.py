@@ -101,7 +101,9 @@ class MREMSampler(dimod.Sampler, dimod.Initialized):
                 )
             )
         reads = self._reads(problem, starts, seed, began, options).astype(np.int8)
-        return dimod.SampleSet.from_samples_bqm((reads, variables), bqm, info={"seed": seed}, sort_labels=False)
+        return dimod.SampleSet.from_samples_bqm(
+            (reads, variables), bqm, info={"seed": seed}, sort_labels=False
+        )
 
     def sample_dqm(
         self, dqm: dimod.DiscreteQuadraticModel, *, num_reads: int = 1, seed: Seed = None, **options: Any

@@ -35,6 +35,13 @@ def count_jobs(n_jobs: int | None) -> int:
     return joblib.effective_n_jobs(n_jobs)
 
 
+def uses_processes() -> bool:
+    """Whether joblib's active backend runs jobs outside this process."""
+    from joblib.parallel import get_active_backend
+
+    return not getattr(get_active_backend(prefer="threads")[0], "supports_sharedmem", False)
+
+
 def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, cancelled: Flag) -> list[T]:
     """Call `function` on each item, on threads unless joblib is set to another backend."""
     if n_jobs == 1:
@@ -42,7 +49,9 @@ def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, ca
     import joblib
 
     try:
-        return joblib.Parallel(n_jobs, prefer="threads")(joblib.delayed(function)(item) for item in items)
+        return joblib.Parallel(n_jobs, prefer="threads", batch_size=1)(
+            joblib.delayed(function)(item) for item in items
+        )
     except BaseException:
         cancelled.raised = True
         raise

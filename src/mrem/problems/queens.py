@@ -64,6 +64,10 @@ class QueensSearcher:
     def optimal(self) -> bool:
         return self.cost == 0
 
+    @property
+    def updates(self) -> tuple[int, int]:
+        return self.board.tried, self.board.accepted
+
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
         self.board.search(self.steps)
         conflicts = self.board.conflicts

@@ -24,7 +24,7 @@ class Annealer:
         self.plan, self.method, self.sweep_seconds = plan, plan.method, plan.sweep_seconds
         self.core = core = plan.reduction.core
         self.default_sweeps = int(min(300 + 10 * plan.form.n, max(1 / plan.sweep_seconds, 300)))
-        self.seed, self.coolings = seed, 0
+        self.seed, self.coolings, self.updates = seed, 0, (0, 0)
         self.cooling: Cooling | None = None
         self.whole: Codes | None = None  # The lifted best, until the best changes.
         self.chain = plan.chain(seed ^ 0x5555555555555555)
@@ -49,9 +49,9 @@ class Annealer:
         left = max(round((cooling.end - spent) / per_sweep), 1)
         sweeps = min(sweeps, left)
         first = cooling.temperature(spent)
-        self.chain.sweep(
-            sweeps, first * self.gap, (first + (cooling.cold - first) * sweeps / left) * self.gap
-        )
+        last = first + (cooling.cold - first) * sweeps / left
+        moves = self.chain.sweep(sweeps, first * self.gap, last * self.gap)
+        self.updates = self.updates[0] + max(sweeps * self.core.n, moves), self.updates[1] + moves
         if sweeps == left:
             self._end_cooling()
         return sweeps

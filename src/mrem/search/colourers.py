@@ -61,20 +61,21 @@ class Duet:
         self.tabu = vector.TabuColouring(form.view, k, int(rng.integers(2**63)))
         self.tabu.load(start)
         self.state, self.conflicts = self.tabu.codes(), self.tabu.least
-        self.starts = 0
+        self.starts = self.left = 0
         self._start_over()
 
-    def advance(self, work: int) -> int:
-        """Return the work done, which is about what was asked unless no conflict is left."""
-        tabu, began = self.tabu, self.tabu.work
+    def advance(self, work: int) -> tuple[int, int, int]:
+        """Stop early if no conflict is left. Return the work done, the nodes looked at, and the moves."""
+        tabu, began, looks, moves = self.tabu, self.tabu.work, self.tabu.looks, 0
         while self.conflicts and tabu.work - began < work:
-            self.left -= tabu.search(self.left, work - (tabu.work - began))
+            steps = tabu.search(self.left, work - (tabu.work - began))
+            self.left, moves = self.left - steps, moves + steps
             if tabu.least < self.conflicts:
                 self.state, self.conflicts = tabu.codes(), tabu.least
             if not self.left:
                 self.children.append((tabu.least, tabu.codes()))
                 self._next_child()
-        return tabu.work - began
+        return tabu.work - began, tabu.looks - looks, moves
 
     def _start_over(self) -> None:
         self.length = int(self.n * (10, 1.5, 30, 4)[self.starts % 4] * (1 + self.starts / 8)) + 100
@@ -113,7 +114,9 @@ class Colourer:
     """A `Searcher` for a `ColourPlan`."""
 
     method = "tabu search and crossover of colour classes"
+    updates = 0, 0
     state: Codes
+    duet: Duet
 
     def __init__(self, form: Form, graph: Form, annealer: Searcher | None, seed: int) -> None:
         self.form, self.graph, self.annealer, self.rng = form, graph, annealer, np.random.default_rng(seed)
@@ -129,7 +132,7 @@ class Colourer:
         if self.annealer:
             return self._anneal(self.annealer, sweeps, per_sweep)
         before = self.duet.conflicts
-        self.duet.advance(sweeps * self.sweep_work)
+        self._breed(sweeps * self.sweep_work)
         if self.duet.conflicts < before:
             self.adopt(self.duet.state)
         return sweeps
@@ -153,10 +156,15 @@ class Colourer:
         assert self.annealer
         self.adopt(self.annealer.best())
 
+    def _breed(self, work: int) -> int:
+        done, looks, moves = self.duet.advance(work)
+        self.updates = self.updates[0] + looks, self.updates[1] + moves
+        return done
+
     def _anneal(self, annealer: Searcher, sweeps: int, per_sweep: float) -> int:
         per_sweep = max(per_sweep, 1 / ANNEALING_SWEEPS)
         done = advance_on_behalf(self, annealer, sweeps, self.annealed, per_sweep)
-        self.annealed += done * per_sweep
+        self.annealed, self.updates = self.annealed + done * per_sweep, annealer.updates
         self.adopt(annealer.best())
         if self.annealed >= 1:
             annealer.finish()
@@ -176,7 +184,7 @@ class FewestColours(Colourer):
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
         work = sweeps * self.sweep_work
         while work > 0 and not self.optimal and self.searching:
-            work -= self.duet.advance(work) + self.sweep_work
+            work -= self._breed(work) + self.sweep_work
             if not self.duet.conflicts:
                 self.adopt(self.duet.state)
         return sweeps

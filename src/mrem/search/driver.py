@@ -8,13 +8,14 @@ from typing import Any
 
 from mrem.checks import Codes, Seed, real_number, resolve_seed, streams, whole_number
 from mrem.errors import Infeasible, Interrupted
-from mrem.jobs import Flag, count_jobs, map_jobs
+from mrem.jobs import Flag, count_jobs, map_jobs, uses_processes
 from mrem.network import Network
 from mrem.search.job import Budget, Job
 from mrem.search.network_task import NetworkTask
 from mrem.search.progress import Progress
 from mrem.search.protocols import Problem, Task
 from mrem.search.record import Record
+from mrem.search.remote import Workers
 from mrem.search.result import Result
 
 MAX_SWEEPS = 10**15  # More than any search will do, and few enough to count exactly in a float.
@@ -112,6 +113,7 @@ class Search:
     def __init__(self, record: Record, n_jobs: int) -> None:
         self.record, self.n_jobs = record, n_jobs
         self.jobs: list[Job] = []
+        self.workers: Workers | None = None
         self.reserve = 0.0  # Seconds kept back for finishing.
 
     def set_up(self, start: Codes | None, time_limit: float) -> None:
@@ -137,6 +139,8 @@ class Search:
             origin = record.seconds()
             budget = Budget(time_limit - origin - min(self.reserve, time_limit / 2), sweeps, record.goal)
             while True:
+                if record.callback:
+                    self._count_updates()
                 stop = record.look(leader.searcher)
                 elapsed = record.seconds() - origin
                 if stop := stop or leader.limit_met(budget, elapsed):
@@ -153,8 +157,12 @@ class Search:
     def _round(self, budget: Budget, origin: float) -> Job:
         """Let the jobs work side by side, then share the best. Return a job that has it."""
         record, halt = self.record, Flag()
-        call = methodcaller("run_round", budget, record.seconds() - origin, halt)
-        self.jobs = map_jobs(call, self.jobs, len(self.jobs), halt)
+        if uses_processes():
+            self.workers = self.workers or Workers(record.task)
+            self.jobs = self.workers.run_round(self.jobs, budget, record.seconds() - origin)
+        else:
+            call = methodcaller("run_round", budget, record.seconds() - origin, halt)
+            self.jobs = map_jobs(call, self.jobs, len(self.jobs), halt)
         record.sweeps = sum(job.sweeps for job in self.jobs)
         for seconds, cost in sorted(event for job in self.jobs for event in job.improvements):
             record.note(origin + seconds, cost)
@@ -172,6 +180,11 @@ class Search:
                 sleep(0.001)
             job.searcher.finish()
             self.record.keep(job.searcher.best())
+        self._count_updates()
+
+    def _count_updates(self) -> None:
+        counts = [job.searcher.updates for job in self.jobs]
+        self.record.updates = sum(tried for tried, _ in counts), sum(accepted for _, accepted in counts)
 
 
 def _cost(job: Job) -> tuple[bool, float]:

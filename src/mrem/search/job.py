@@ -51,12 +51,12 @@ class Job:
         self.sweeps += done
         return done
 
-    def run_round(self, budget: Budget, elapsed: float, halt: Flag) -> "Job":
+    def run_round(self, budget: Budget, elapsed: float, halt: Flag, seconds: float = ROUND_SECONDS) -> "Job":
         """Work until it is time to share. Return this job, which in another process is a copy."""
         origin, searcher, work = perf_counter() - elapsed, self.searcher, 0.0
         self.busy, self.improvements = True, []
         try:
-            while not (halt or self.limit_met(budget, elapsed) or work >= ROUND_SECONDS):
+            while not (halt or self.limit_met(budget, elapsed) or work >= seconds):
                 before, began = searcher.cost, elapsed
                 done = self.step(budget, elapsed)
                 elapsed = perf_counter() - origin

@@ -46,7 +46,8 @@ class NetworkTask(StateTask):
         return cls(network._form, network._neurons, network._states, noun)
 
     def searcher(self, seed: int, time_limit: float) -> Searcher:
-        return searcher_for(prepare(self.form, PREPARING_SHARE * time_limit), seed)
+        plan = self.plan = prepare(self.form, PREPARING_SHARE * time_limit)  # Workers get it with the task.
+        return searcher_for(plan, seed)
 
     def encode(self, start: Any, argument: str = "start") -> Codes:
         codes = super().encode(start, argument)

@@ -59,9 +59,14 @@ class Passer:
         )
         self.finish_seconds = 2 * self.sweep_seconds
         self.default_sweeps = int(min(300 + 10 * n, max(1 / self.sweep_seconds, 60)))
-        self.iterations = self.gained = 0
+        self.iterations = self.gained = self.changed = 0
         self.state: Codes = plan.form.unary.argmin(axis=1).astype("i4")
         self._judge()
+
+    @property
+    def updates(self) -> tuple[int, int]:
+        tried, accepted = self.annealer.updates if self.annealer else (0, 0)
+        return tried + self.iterations * self.form.n, accepted + self.changed
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
         if self.annealer is None:
@@ -89,8 +94,10 @@ class Passer:
     def _iterate(self) -> None:
         self.iterations += 1
         codes = self.passing.iterate(self.iterations < 3 or self.iterations % 3 == 0)
+        before = self.state
         if codes is not None and self._merge(codes):
             self.gained = self.iterations
+            self.changed += int(np.count_nonzero(self.state != before))
         if (
             self.iterations - self.gained > PATIENCE + self.gained / 2
             or self.iterations > 50 + self.form.n**0.5

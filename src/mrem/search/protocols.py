@@ -33,6 +33,10 @@ class Searcher(Protocol):
     def optimal(self) -> bool:
         """Whether the best is proven so."""
 
+    @property
+    def updates(self) -> tuple[int, int]:
+        """How many moves it has tried, and how many it has made."""
+
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
         """Do at least one sweep, and up to about this many. Return how many.
 

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from mrem.checks import Codes
+from mrem.cpu import INSTRUCTION_SET
 from mrem.search.protocols import Searcher, Task
 from mrem.search.result import Result
 
@@ -32,7 +33,7 @@ class Record:
         self.history: list[tuple[float, float]] = []
         self.cost = self.checked = self.told = math.inf  # The least seen, last verified, and last told.
         self.next_call = 0.0
-        self.method, self.sweeps = "start", 0
+        self.method, self.sweeps, self.updates = "start", 0, (0, 0)
 
     def seconds(self) -> float:
         return perf_counter() - self.began
@@ -91,6 +92,8 @@ class Record:
             self.seconds(),
             self.sweeps,
             self.method,
+            INSTRUCTION_SET,
+            *self.updates,
             self.seed,
             history,
             self.task.neurons,

@@ -27,6 +27,10 @@ class Result:
         The work done, summed over the jobs.
     method : str
         The method of search that the problem's structure chose.
+    instruction_set : str
+        ``"avx2"`` or ``"baseline"``, in the calling process.
+    tried, accepted : int
+        The method's own moves that were offered, and that were made, summed over the jobs.
     seed : int
         The seed, drawn if none was given.
     history : tuple of (seconds, objective)
@@ -39,6 +43,9 @@ class Result:
     seconds: float
     sweeps: int
     method: str
+    instruction_set: str
+    tried: int
+    accepted: int
     seed: int
     history: tuple[tuple[float, float], ...] = field(repr=False)
     _names: Names = field(repr=False)

@@ -12,6 +12,7 @@ class Solved:
     method: str
 
     optimal = True
+    updates = 0, 0
     sweep_seconds = 1.0
     finish_seconds = 0.0
     default_sweeps = 1

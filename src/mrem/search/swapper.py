@@ -40,6 +40,7 @@ class Swapper:
 
     method = "swap annealing and tabu search"
     optimal = False
+    updates = 0, 0
     state: Codes  # The best, without the idle neurons.
 
     def __init__(self, plan: SwapPlan, seed: int) -> None:
@@ -67,9 +68,12 @@ class Swapper:
         done = min(sweeps, phase.sweeps)
         reached = phase.first + (phase.last - phase.first) * done / phase.sweeps
         if phase.tenure:
-            self.chain.tabu(TABU_STEPS * done, phase.tenure)
+            moves = TABU_STEPS * done
+            self.chain.tabu(moves, phase.tenure)
         else:
-            self.chain.sweep(done, phase.first * self.unit, reached * self.unit)
+            moves = self.chain.sweep(done, phase.first * self.unit, reached * self.unit)
+        tried = (moves if phase.tenure else 2 * done) * self.k * (self.k - 1) // 2
+        self.updates = self.updates[0] + tried, self.updates[1] + moves
         self.sweeps += done
         if done < phase.sweeps:
             self.phases.insert(0, phase._replace(sweeps=phase.sweeps - done, first=reached))

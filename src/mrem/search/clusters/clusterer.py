@@ -8,7 +8,7 @@ import numpy as np
 from mrem.checks import Codes
 from mrem.search.clusters.descent import STEP_SECONDS, Descent
 from mrem.search.clusters.moves import jumped, seeded
-from mrem.search.clusters.partitions import Centroids, Objective, partition
+from mrem.search.clusters.partitions import Centroids, Objective, Partition, partition
 from mrem.search.clusters.space import Space
 
 GROWTH = 6  # From one sample to the next.
@@ -62,6 +62,10 @@ class Clusterer:
     @property
     def optimal(self) -> bool:
         return self.cost <= 0 and not self.objective.threshold
+
+    @property
+    def updates(self) -> tuple[int, int]:
+        return self.partition.tried, self.partition.accepted
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
         seconds = 0.0
@@ -154,7 +158,9 @@ class Clusterer:
         space = self.space if size == n or self.order is None else self.space.subset(self.order[:size])
         share = self.sizes * (size / n)
         sizes = np.column_stack([np.floor(share[:, 0]), np.ceil(share[:, 1])]).astype(np.int32)
-        self.partition = partition(space, self.objective, sizes)
+        updates = self.updates if self.level >= 0 else (0, 0)
+        self.partition: Partition = partition(space, self.objective, sizes)
+        self.partition.tried, self.partition.accepted = updates
         self.descent = Descent(self.partition, self.limited)
         self.kept = None
         self.least, self.failures, self.jumping = math.inf, 0, False

@@ -39,6 +39,7 @@ class Partition(ABC):
     """Methods that do work return a rough figure for its seconds, which is the same on every machine."""
 
     saved: tuple[str, ...] = ("labels", "counts", "within")  # The arrays that hold the state.
+    tried = accepted = 0
     busy = False  # Whether points are still on their way to where they were put.
 
     def __init__(self, space: Space, objective: Objective, sizes: Codes) -> None:
@@ -131,6 +132,7 @@ class Centroids(Partition):
         if self.within.max() < 1e-4 * self.peak:  # The running sums have lost their digits.
             self.put(NOBODY, NOBODY)
             self.peak = 0.0
+        self.tried, self.accepted = self.tried + looks, self.accepted + moves
         fixed = 1e-9 * self.n + 1e-10 * self.k**2 * (self.d + 5)
         return fixed + looks * self.look_seconds(self.d, self.k) + moves * (4e-8 + 5e-9 * self.d), True
 
@@ -183,7 +185,8 @@ class Pairwise(Partition):
             if stored is not None
             else (self.space.rows(points), np.arange(len(points), dtype=np.int32))
         )
-        self.kernel.move(points, targets if forced else None, rows, row_of)
+        moves = self.kernel.move(points, targets if forced else None, rows, row_of)
+        self.tried, self.accepted = self.tried + len(points), self.accepted + moves
         seconds += len(points) * self.n * (4e-10 + (stored is None) * self.space.pair_seconds)
         return seconds, not (forced or len(self.queue))
 

@@ -1,10 +1,14 @@
 """The searcher for tours: kicks while time is short, then ever larger populations."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from mrem.checks import Codes, streams
 from mrem.search.tours.breeding import Breeding
 from mrem.search.tours.plan import TourPlan
+from mrem_ext.crossover import Population
 from mrem_ext.route import Route
 
 WORK_SECONDS = 1.7e-8  # Of the kernels' unit of work, which is about one candidate move.
@@ -18,6 +22,7 @@ class Tourer:
     """A `Searcher`. Its costs and orders are the plan's, and `best` lifts them to the user's cities."""
 
     method = "Lin–Kernighan and edge assembly"
+    updates = 0, 0
 
     def __init__(self, plan: TourPlan, seed: int) -> None:
         self.plan, self.seed, self.n = plan, seed, len(plan.greedy)
@@ -81,7 +86,8 @@ class Tourer:
         return int(min(size, LARGEST, MAX_GENES // self.n))
 
     def _breed(self, breeding: Breeding, work: int, left: float) -> int:
-        done, population = breeding.advance(work, left), breeding.population
+        with self._counting(population := breeding.population):
+            done = breeding.advance(work, left)
         leader = int(population.tour_costs.argmin())
         if population.tour_costs[leader] < self.least:
             self._keep(population.tour(leader), int(population.tour_costs[leader]))
@@ -94,13 +100,17 @@ class Tourer:
     def _search(self, work: int, kick: bool) -> int:
         route = self.route
         before = route.work
-        if route.waiting or not kick:
-            route.descend(work)
-        else:
-            route.kick(work)
+        with self._counting(route):
+            (route.kick if kick and not route.waiting else route.descend)(work)
         if route.cost < self.least:
             self._keep(route.tour(), route.cost)
         return route.work - before
+
+    @contextmanager
+    def _counting(self, kernel: Route | Population) -> Iterator[None]:
+        tried, accepted = self.updates[0] - kernel.tried, self.updates[1] - kernel.accepted
+        yield
+        self.updates = tried + kernel.tried, accepted + kernel.accepted
 
     def _follow_best(self) -> None:
         """Move the route to the best tour. It will look for moves wherever that has other edges."""
