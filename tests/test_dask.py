@@ -70,13 +70,13 @@ def test_a_job_travels_without_its_problem():
 
 
 def test_the_problem_goes_out_once(client, monkeypatch):
-    sent, map_jobs = [], remote.map_jobs
+    sent, run_rounds = [], remote._run_rounds
 
-    def counting(function, calls, *options):
+    def counting(calls):
         sent.extend(call[0] is not None for call in calls)
-        return map_jobs(function, calls, *options)
+        return run_rounds(calls)
 
-    monkeypatch.setattr(remote, "map_jobs", counting)
+    monkeypatch.setattr(remote, "_run_rounds", counting)
     result = solve(HARD, time_limit=2)
     assert (result.stop, result.seconds > 1.9) == ("time", True)
     assert sum(sent) <= 3 < len(sent)

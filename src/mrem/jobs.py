@@ -35,11 +35,15 @@ def count_jobs(n_jobs: int | None) -> int:
     return joblib.effective_n_jobs(n_jobs)
 
 
-def uses_processes() -> bool:
-    """Whether joblib's active backend runs jobs outside this process."""
+def active_backend() -> Any:
     from joblib.parallel import get_active_backend
 
-    return not getattr(get_active_backend(prefer="threads")[0], "supports_sharedmem", False)
+    return get_active_backend(prefer="threads")[0]
+
+
+def uses_processes() -> bool:
+    """Whether joblib's active backend runs jobs outside this process."""
+    return not getattr(active_backend(), "supports_sharedmem", False)
 
 
 def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, cancelled: Flag) -> list[T]:

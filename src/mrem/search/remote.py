@@ -9,11 +9,11 @@ import pickle
 import secrets
 from typing import Any
 
-from mrem.jobs import Flag, map_jobs
+from mrem.jobs import Flag, active_backend, map_jobs
 from mrem.search.job import Budget, Job
 from mrem.search.protocols import Task
 
-ROUND_SECONDS = 0.5  # A running task cannot be stopped, and a round costs Dask about 30 ms.
+ROUND_SECONDS = 0.5  # A running task cannot be stopped, so limits act only between rounds.
 KEPT_PROBLEMS = 4
 
 _held: dict[str, "Shared"] = {}  # In a worker: its latest problems.
@@ -58,12 +58,20 @@ class Workers:
     def run_round(self, jobs: list[Job], budget: Budget, elapsed: float) -> list[Job]:
         calls = [(self.token, self.shared.pack(job), budget, elapsed) for job in jobs]
         problem, self.sent = None if self.sent else self.problem, True
-        answers = map_jobs(_run_round, [(problem, *call) for call in calls], len(jobs), Flag())
+        answers = _run_rounds([(problem, *call) for call in calls])
         if missed := [i for i, answer in enumerate(answers) if answer is None]:  # A new worker took these.
-            again = map_jobs(_run_round, [(self.problem, *calls[i]) for i in missed], len(jobs), Flag())
+            again = _run_rounds([(self.problem, *calls[i]) for i in missed])
             for i, answer in zip(missed, again, strict=True):
                 answers[i] = answer
         return [self.shared.unpack(answer) for answer in answers if answer]
+
+
+def _run_rounds(calls: list[Any]) -> list[bytes | None]:
+    client = getattr(active_backend(), "client", None)
+    if client is None:
+        return map_jobs(_run_round, calls, max(len(calls), 2), Flag())
+    # Dask's own client spares the polling and set-up of a joblib call; see the `dask` benchmark.
+    return client.gather(client.map(_run_round, calls, pure=False))
 
 
 def _run_round(call: tuple[bytes | None, str, bytes, Budget, float]) -> bytes | None:
