@@ -1,6 +1,7 @@
 """Settings for the tests, and for the examples in docstrings and docs."""
 
 import os
+import signal
 from pathlib import Path
 
 import hypothesis
@@ -26,6 +27,12 @@ def scratch_folder(request, doctest_namespace):
             doctest_namespace.update(mrem=mrem, np=np, Path=Path)
     yield
     pyplot.close("all")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c():
+    """A process that was started in the background ignores Ctrl-C, which some tests press."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
