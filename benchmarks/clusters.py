@@ -22,12 +22,12 @@ from mrem.cluster import MREMClustering
 from mrem.problems import Clustering
 
 DEFAULT = """
-import resource, time, mrem.cluster
+import time, mrem.cluster
 from sklearn.datasets import make_blobs
 points = make_blobs({n}, {d}, centers=20, cluster_std={d} ** 0.5, random_state=2027)[0]
 start = time.perf_counter()
 mrem.cluster.MREMClustering(20, random_state=0).fit(points)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+print(time.perf_counter() - start)
 """
 
 

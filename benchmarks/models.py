@@ -21,7 +21,7 @@ TEN = np.array(
 ).T
 LOADS = (1, 2, 3, 4, 5, 7, 10, 12, 15, 20, 30, 40, 50, 75, 100, 125, 150, 200, 300, 400, 500, 600, 700)
 PICTURES = """
-import resource, time, numpy as np, mrem
+import time, numpy as np, mrem
 from scipy import ndimage
 rng = np.random.default_rng(0)
 smooth = ndimage.gaussian_filter(rng.normal(size=(101, 256, 256)).astype("f4"), (0, 8, 8))
@@ -32,8 +32,7 @@ start = time.perf_counter()
 memory = mrem.Memory(pictures)
 stored = time.perf_counter()
 exact = sum((memory.recall(cue) == picture).all() for cue, picture in zip(cues, pictures))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-print(stored - start, (time.perf_counter() - stored) / 10, exact, peak)
+print(stored - start, (time.perf_counter() - stored) / 10, exact)
 """
 
 

@@ -19,12 +19,12 @@ import mrem
 print(time.perf_counter() - start)
 """
 MILLION = """
-import resource, numpy as np, mrem
+import numpy as np, mrem
 from scipy import sparse
 rng, n = np.random.default_rng(0), 10**6
 half = sparse.coo_array((rng.choice([-1.0, 1.0], 3 * n), rng.integers(n, size=(2, 3 * n))), (n, n))
 result = mrem.solve(mrem.problems.MaxCut(half + half.T))
-print(result.seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+print(result.seconds)
 """
 
 

@@ -26,12 +26,11 @@ from mrem.problems import Qap, Queens, Tsp
 
 SEEDS = range(8)
 LARGE = """
-import resource, numpy as np, mrem
+import numpy as np, mrem
 xy = np.random.default_rng(0).random((100_000, 2))
 tour = mrem.solve(mrem.problems.Tsp.from_points(xy), time_limit=15, seed=0).solution
 length = np.linalg.norm(xy[tour] - xy[np.roll(tour, 1)], axis=1).sum()
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-print(100 * length / (0.7135 * len(xy) ** 0.5) - 100, peak)
+print(100 * length / (0.7135 * len(xy) ** 0.5) - 100)
 """
 
 

@@ -42,12 +42,12 @@ COLOURS = {
     "flat300_28_0": 31,
 }
 MEGAPIXEL = """
-import resource, numpy as np, mrem
+import numpy as np, mrem
 rng, levels = np.random.default_rng(0), np.arange(16)
 noisy = np.kron(rng.integers(16, size=(25, 25)), np.ones((40, 40))) + rng.normal(0, 2, (1000, 1000))
 label_cost = abs(levels[:, None] - levels).clip(0, 3)
 problem = mrem.problems.Labeling((noisy[..., None] - levels) ** 2 / 8, label_cost)
-print(mrem.solve(problem).seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+print(mrem.solve(problem).seconds)
 """
 
 

@@ -16,7 +16,7 @@ from mrem.cli.solving import search_options, solve_and_report
 from mrem.cli.tours import read_cities
 from mrem.cpu import INSTRUCTION_SET
 from mrem.io.tables import parse_uai, parse_wcsp, uai_header
-from mrem.io.text import Source
+from mrem.io.text import Source, blamed
 from mrem.problems.tsp import METRICS
 
 input_file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -96,10 +96,8 @@ def color(file: Path, k: int | None, **options: Any) -> int:
     """Colour a DIMACS, Gset or Matrix Market graph."""
     graph = mrem.io.read_graph(file)
     nodes = range(1, graph.shape[0] + 1)
-    try:
+    with blamed(file):
         problem = mrem.problems.Coloring(graph, k, names=nodes)
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from None
     kind, objective = (Answers, "colours") if k is None else (ConflictAnswers, "conflicts")
     return solve_and_report(
         problem, kind(objective, "node", "colour", nodes, range(k or len(nodes))), file, **options
@@ -140,7 +138,7 @@ def cluster(file: Path, k: int, columns: str | None, header: bool | None, **opti
     points = mrem.io.read_points(file, columns=None if columns is None else columns.split(","), header=header)
     values = standardized(points.values) if options.pop("standardize") else points.values
     sizes, objective = (options.pop("size_min"), options.pop("size_max")), options.pop("objective")
-    with points.sheet.source.blamed():
+    with blamed(file):
         check_size(len(values), k)
         limits = None if sizes == (0, None) else [sizes] * k
         problem = mrem.problems.Clustering(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mrem.io.sheet import Sheet, words_of
-from mrem.io.text import PathLike, Source
+from mrem.io.text import PathLike, Source, blamed
 from mrem.problems import Tsp
 
 LATITUDE, LONGITUDE = {"lat", "latitude"}, {"lon", "lng", "long", "longitude"}
@@ -55,7 +55,7 @@ def parse_places(source: Source, columns: Sequence[str | int] | None, metric: st
         source.fail(
             sheet.lines[row], f"latitude {points[row, 0]:g} is not within ±90; are the columns swapped"
         )
-    with source.blamed():
+    with blamed(source.path):
         problem = Tsp.from_points(points, metric, names=_names(sheet, chosen))
     distances = "great-circle kilometres" if metric == "great_circle" else f"{metric} distances"
     return Places(problem, sheet, f"{distances} from columns {' and '.join(map(sheet.title, chosen))}")

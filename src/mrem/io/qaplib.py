@@ -1,6 +1,6 @@
 """Quadratic assignment problems in QAPLIB's format."""
 
-from mrem.io.text import PathLike, Source, Tokens, find_header
+from mrem.io.text import PathLike, Source, Tokens, blamed, find_header
 from mrem.problems import Qap
 
 
@@ -15,5 +15,5 @@ def read_qaplib(path: PathLike) -> Qap:
     header = find_header(source, "the number of facilities").first_word()
     [n], numbers = header.counts("facilities"), Tokens(source, header)
     numbers.check_count(2 * n * n, f"numbers (two {n}×{n} matrices)")
-    with source.blamed():
+    with blamed(source.path):
         return Qap(*numbers.values.reshape(2, n, n))

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from mrem.checks import MAX_CELLS, MAX_NEURONS, MAX_STATES, Floats, check_size
-from mrem.io.text import Line, PathLike, Source, Tokens
+from mrem.io.text import Line, PathLike, Source, Tokens, blamed
 from mrem.network import Network
 
 
@@ -37,7 +37,7 @@ class Reader:
 
     def read_domains(self, n: int) -> None:
         sizes = [self.whole(f"the size of variable {i}'s domain", 1, MAX_STATES) for i in range(n)]
-        with self.source.blamed():
+        with blamed(self.source.path):
             check_size(n, max(sizes, default=1))
         self.unary = [np.zeros(size) for size in sizes]
 

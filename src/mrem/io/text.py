@@ -48,14 +48,6 @@ class Source:
     def fail(self, line: int | None, cause: str) -> NoReturn:
         raise ValueError(f"{self.path}{f', line {line}' if line else ''}: {cause}.") from None
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Name the file in the errors of a problem that is built from it."""
-        try:
-            yield
-        except ValueError as error:
-            self.fail(None, str(error).removesuffix("."))
-
     def lines(self) -> Iterator["Line"]:
         """The lines that are not blank."""
         number, counted = 1, 0
@@ -199,6 +191,15 @@ class Tokens(Table):
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         return ((number, [word]) for number, words in super()._rows() for word in words)
+
+
+@contextmanager
+def blamed(path: Path) -> Iterator[None]:
+    """Name the file in the errors of a problem that is built from it."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {str(error).removesuffix('.')}.") from None
 
 
 def find_header(source: Source, form: str) -> Line:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from mrem.checks import Codes, Floats
-from mrem.io.text import Line, PathLike, Source, Table, Tokens, shorten
+from mrem.io.text import Line, PathLike, Source, Table, Tokens, blamed, shorten
 from mrem.problems import Tsp
 from mrem.search.tours.cities import Cities
 
@@ -107,7 +107,7 @@ def parse_tsplib(source: Source) -> Tsp:
     kind, names = entries.choice("edge_weight_type", ("explicit", *WEIGHT_TYPES)), range(1, n + 1)
     if kind == "explicit":
         matrix = _matrix(entries, n)
-        with source.blamed():
+        with blamed(source.path):
             problem = Tsp(matrix, names=names)
         if "display_data_section" in entries.lines:
             problem.points = entries.coordinates("display_data_section", n, 2)

@@ -10,6 +10,7 @@ from scipy import sparse
 from mrem.checks import Floats, check_size, real_array
 
 Matrix = Any  # Floats or a sparse.csr_array. SciPy ships no types.
+GRAPH_FIX = "If each edge is listed once, pass A + A.T, or an undirected graph."
 
 
 def is_graph(value: Any) -> bool:
@@ -72,7 +73,7 @@ def first_asymmetry(matrix: Matrix) -> tuple[int, int] | None:
     return (int(rows[0]), int(columns[0])) if len(rows) else None
 
 
-def symmetric(name: str, matrix: Matrix, labels: Sequence[Any], fix: str) -> Matrix:
+def symmetric(name: str, matrix: Matrix, labels: Sequence[Any], fix: str = GRAPH_FIX) -> Matrix:
     """A matrix that is symmetric up to rounding, made exactly so."""
     if first_asymmetry(matrix) is None:
         return matrix

@@ -95,8 +95,7 @@ class Coloring(PairwiseProblem[NetworkTask | FewestTask]):
             raise ValueError(
                 f"node {nodes.values[loop]!r} has a self-loop, which no colouring can satisfy; remove it."
             )
-        fix = "If each edge is listed once, pass A + A.T, or an undirected graph."
-        self._edges = symmetric("graph", sparse.csr_array(matrix != 0, dtype=float), nodes.values, fix)
+        self._edges = symmetric("graph", sparse.csr_array(matrix != 0, dtype=float), nodes.values)
         if self.k is None:
             self.task = FewestTask(self._edges, nodes)
             return

@@ -48,7 +48,6 @@ def read_adjacency(graph: Any) -> tuple[Matrix, Names]:
     """A symmetric matrix without its diagonal, and the names of its nodes."""
     adjacency = square_matrix("graph", graph)
     nodes = Names.of_length("nodes", graph if is_graph(graph) else None, adjacency.shape[0])
-    fix = "If each edge is listed once, pass A + A.T, or an undirected graph."
-    adjacency = symmetric("graph", adjacency, nodes.values, fix)
+    adjacency = symmetric("graph", adjacency, nodes.values)
     pop_diagonal(adjacency)
     return adjacency, nodes
