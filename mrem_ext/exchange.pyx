@@ -7,6 +7,7 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, uint8_t
 
 from mrem_ext.dynamics cimport Runner
+from mrem_ext.movers cimport Movers
 from mrem_ext.net cimport Net, Row, View, costs_at, row_of
 from mrem_ext.scramble cimport Scrambler
 from mrem_ext.update cimport beats, fill_costs, move_costs, swap_correction
@@ -26,9 +27,10 @@ cdef class Exchanger(Runner):
     cdef int32_t[::1] holders
     cdef uint8_t[::1] blocked     # By state: whether the neuron in hand could take it only by an exchange.
     cdef double[:, ::1] costs     # [neuron, state]
-    cdef double[:, ::1] cheapest  # [b, a]: no holder of b can move to a for less.
+    cdef Movers movers
     cdef double[::1] shared       # By neuron: the correction for its pairs with the neuron in hand.
     cdef Exchange best
+    cdef Py_ssize_t entry         # The next of its neighbours to try.
 
     def __init__(self, View view, View scores, Scrambler scrambler, bint finite, order, bint adjacent,
                  bint tracing, cancelled=None):
@@ -37,7 +39,7 @@ cdef class Exchanger(Runner):
         self.scrambler, self.estimated, self.cached = scrambler, finite and scores is view, False
         self.holders, self.blocked, self.shared = np.empty(k, np.int32), np.empty(k, np.uint8), np.zeros(n)
         self.costs = np.full((n * self.estimated, k), np.inf)
-        self.cheapest = np.empty((k * self.estimated, k))
+        self.movers = Movers(n * self.estimated, k * self.estimated)
 
     cdef void draw_state(self) noexcept nogil:
         self.scrambler.draw(&self.rng, self.state)
@@ -45,7 +47,7 @@ cdef class Exchanger(Runner):
     cdef int run_one(self) except -1 nogil:
         cdef Py_ssize_t i
         self.holders[:] = 0
-        self.cheapest[:, :] = INFINITY
+        self.movers.clear()
         for i in range(self.n):
             self.holders[self.state[i]] += 1
             if self.estimated:
@@ -54,12 +56,7 @@ cdef class Exchanger(Runner):
         return Runner.run_one(self)
 
     cdef inline void offer(self, Py_ssize_t j) noexcept nogil:
-        cdef const double* costs = &self.costs[j, 0]
-        cdef double* cheapest = &self.cheapest[self.state[j], 0]
-        cdef double here = costs[self.state[j]]
-        cdef Py_ssize_t m
-        for m in range(self.view.net.counts[j]):
-            cheapest[m] = min(cheapest[m], costs[m] - here)
+        self.movers.offer(j, self.state[j], &self.costs[j, 0], self.view.net.counts[j])
 
     cdef int32_t decide(self, Py_ssize_t i) noexcept nogil:
         cdef const Net* net = &self.scores.net
@@ -91,33 +88,54 @@ cdef class Exchanger(Runner):
 
     cdef void try_likely_partners(self, Py_ssize_t i, double noise) noexcept nogil:
         cdef Row row = row_of(&self.view.net, i)
-        cdef Py_ssize_t e, j, b, a = self.state[i]
-        cdef bint strangers = False  # Whether a neuron that is no neighbour might do.
+        cdef Py_ssize_t e, a = self.state[i]
         for e in range(row.length):
             if self.is_partner(i, row.neighbours[e]):
                 self.shared[row.neighbours[e]] += swap_correction(&row, e, a, self.state[row.neighbours[e]])
-        for b in range(self.view.net.k):
-            if self.blocked[b] and self.cost[b] - self.cost[a] + self.cheapest[b, a] < -noise:
-                strangers = True
-        if strangers:
-            self.cheapest[:, a] = INFINITY
-            for j in range(self.n):
-                b = self.state[j]
-                self.cheapest[b, a] = min(self.cheapest[b, a], self.costs[j, a] - self.costs[j, b])
-                self.try_if_likely(i, j, noise)
-            self.work += 4 * self.n
-        for e in range(0 if strangers else row.length):
-            self.try_if_likely(i, row.neighbours[e], noise)
+        self.entry = 0
+        self.try_below(1, 0, self.movers.leaves * self.movers.span, i, &row, noise)
         for e in range(row.length):
             self.shared[row.neighbours[e]] = 0
+
+    cdef void try_below(self, Py_ssize_t node, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t i, const Row* row,
+                        double noise) noexcept nogil:
+        """Try the neurons below a node of `movers`, in order. Its entries say nothing of i's neighbours."""
+        cdef Py_ssize_t b, j, k = self.view.net.k, a = self.state[i], half = (first + stop) // 2
+        cdef double* least = &self.movers.least[node, 0, a]
+        cdef const double* children
+        cdef bint likely = False
+        for b in range(k):
+            if self.blocked[b] and self.cost[b] - self.cost[a] + least[b * k] < self.bar(b, noise):
+                likely = True
+        self.work += k
+        if likely and node < self.movers.leaves:
+            self.try_below(2 * node, first, half, i, row, noise)
+            self.try_below(2 * node + 1, half, stop, i, row, noise)
+            children = &self.movers.least[2 * node, 0, a]
+            for b in range(k):
+                least[b * k] = min(children[b * k], children[(k + b) * k])
+        elif likely:
+            for b in range(k):
+                least[b * k] = INFINITY
+            for j in range(first, min(stop, self.n)):
+                b = self.state[j]
+                least[b * k] = min(least[b * k], self.costs[j, a] - self.costs[j, b])
+                self.try_if_likely(i, j, noise)
+            self.work += 4 * (stop - first)
+        while self.entry < row.length and row.neighbours[self.entry] < stop:
+            if not likely:
+                self.try_if_likely(i, row.neighbours[self.entry], noise)
+            self.entry += 1
+
+    cdef inline double bar(self, Py_ssize_t b, double noise) noexcept nogil:
+        """What an exchange with a holder of b must seem to cost, at most. The first state wins a tie."""
+        cdef double margin = -noise if b >= self.best.state else 1000 * noise - 1e-12 * self.best.change
+        return min(self.best.change + margin, -noise)
 
     cdef inline void try_if_likely(self, Py_ssize_t i, Py_ssize_t j, double noise) noexcept nogil:
         cdef int32_t a = self.state[i], b = self.state[j]
         cdef double estimate = (self.cost[b] - self.cost[a]) + (self.costs[j, a] - self.costs[j, b])
-        cdef double margin = 1000 * noise - 1e-12 * self.best.change
-        if b >= self.best.state:  # The first state wins a tie.
-            margin = -noise
-        if estimate + self.shared[j] < min(self.best.change + margin, -noise) and self.blocked[b]:
+        if estimate + self.shared[j] < self.bar(b, noise) and self.blocked[b]:
             self.try_partner(i, j)
 
     cdef void try_partner(self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:

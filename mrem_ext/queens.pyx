@@ -4,7 +4,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from mrem_ext.rng cimport below
+from mrem_ext.rng cimport below, shuffle
 
 cdef enum:
     TRIES = 64  # For a free square, when a queen is first placed.
@@ -26,7 +26,7 @@ cdef class Board:
         self.rising, self.falling = np.zeros((2, 2 * n), np.int32)
 
     def __reduce__(self):
-        return Board, (self.n, self.rng), (self.columns(), self.placed, self.tried, self.accepted)
+        return Board, (self.n, self.rng), (self.column.base, self.placed, self.tried, self.accepted)
 
     def __setstate__(self, state):
         self.column, placed = state[0].copy(), state[1]
@@ -35,7 +35,12 @@ cdef class Board:
         self.tried, self.accepted = state[2:]
 
     def columns(self):
-        return np.array(self.column)
+        """The queens that are not yet placed stand at random."""
+        cdef int32_t[::1] columns = np.array(self.column)
+        cdef uint64_t rng = self.rng
+        if self.placed < self.n:
+            shuffle(&rng, &columns[self.placed], self.n - self.placed)
+        return columns.base
 
     @property
     def conflicts(self):

@@ -3,6 +3,8 @@
 This is a minimum-cost flow by successive shortest paths, on a graph whose nodes are the states. Prices
 keep every neuron in its cheapest state throughout, so prices from a similar problem leave little to do.
 """
+from time import perf_counter
+
 import numpy as np
 
 cimport cython
@@ -10,12 +12,24 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
+from mrem_ext.movers cimport Movers
 
-def transport(const double[:, ::1] costs, const int32_t[:, ::1] sizes, double[::1] prices):
-    """The best states. Some choice of finite costs must meet `sizes`. `prices` is updated in place."""
+cdef enum:
+    SLICE_WORK = 3_000_000  # Arcs read between looks at the clock and at Ctrl-C.
+
+
+def transport(const double[:, ::1] costs, const int32_t[:, ::1] sizes, double[::1] prices,
+              double seconds=INFINITY):
+    """The best states, or None after `seconds`. Some choice of finite costs must meet `sizes`.
+
+    `prices` is updated in place.
+    """
+    cdef double deadline = perf_counter() + seconds
     cdef Flow flow = Flow(costs, sizes, prices)
     while flow.advance():
         PyErr_CheckSignals()
+        if perf_counter() > deadline:
+            return None
     np.asarray(prices)[:] = np.asarray(flow.price)[:flow.k] - flow.price[flow.k]
     return flow.state.base
 
@@ -26,21 +40,20 @@ cdef class Flow:
 
     cdef const double[:, ::1] costs
     cdef const int32_t[:, ::1] sizes
-    cdef Py_ssize_t n, k
-    cdef int32_t[::1] state, after, before, first, quota, parent  # Each state's holders are a linked list.
-    cdef int32_t[:, ::1] mover  # [a, b]: the holder of a that moves to b most cheaply, or −1.
-    cdef double[:, ::1] arc     # What that move costs.
+    cdef Py_ssize_t k
+    cdef int32_t[::1] state, quota, parent
+    cdef Movers movers
+    cdef double[:, ::1] arc  # [a, b]: the least cost of moving a holder of a to b.
     cdef int64_t[::1] excess
     cdef double[::1] price, distance
     cdef uint8_t[::1] done
+    cdef int64_t work
 
     def __init__(self, const double[:, ::1] costs, const int32_t[:, ::1] sizes, const double[::1] prices):
         cdef Py_ssize_t i, m, best, n = costs.shape[0], k = costs.shape[1]
-        self.costs, self.sizes, self.n, self.k = costs, sizes, n, k
-        self.state = np.empty(n, np.int32)
-        self.after, self.before = np.empty((2, n), np.int32)
-        self.first, self.quota, self.parent = np.full((3, k + 1), -1, np.int32)
-        self.mover, self.arc = np.full((k, k), -1, np.int32), np.full((k, k), np.inf)
+        self.costs, self.sizes, self.k, self.movers = costs, sizes, k, Movers(n, k)
+        self.state, self.arc = np.empty(n, np.int32), self.movers.least[1]
+        self.quota, self.parent = np.full((2, k + 1), -1, np.int32)
         self.excess, self.done = np.zeros(k + 1, np.int64), np.empty(k + 1, np.uint8)
         self.price, self.distance = np.append(prices, 0), np.empty(k + 1)
         with nogil:
@@ -59,14 +72,16 @@ cdef class Flow:
                 self.excess[k] += self.quota[m]
 
     cdef bint advance(self):
-        """Remove some of the excess. Return whether any may be left."""
-        cdef Py_ssize_t node, paths = 0
+        """Remove some of the excess. Return whether any is left."""
+        cdef Py_ssize_t node
+        self.work = 0
         with nogil:
             for node in range(self.k + 1):
-                while self.excess[node] > 0 and paths < 200:
+                while self.excess[node] > 0:
+                    if self.work > SLICE_WORK:
+                        return True
                     self.send(node, self.nearest_lack(node))
-                    paths += 1
-        return paths > 0
+        return False
 
     cdef inline double length(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
         if a == self.k:
@@ -83,6 +98,7 @@ cdef class Flow:
         self.distance[a] = 0
         while self.excess[a] >= 0:
             self.done[a], nearest = True, -1
+            self.work += self.k
             for b in range(self.k + 1):
                 if self.done[b]:
                     continue
@@ -97,7 +113,7 @@ cdef class Flow:
         return a
 
     cdef void send(self, Py_ssize_t origin, Py_ssize_t b) noexcept nogil:
-        cdef Py_ssize_t a
+        cdef Py_ssize_t a, i
         self.excess[origin] -= 1
         self.excess[b] += 1
         while b != origin:
@@ -107,34 +123,12 @@ cdef class Flow:
             elif b == self.k:
                 self.quota[a] += 1
             else:
-                self.move(self.mover[a, b], a, b)
+                i = self.movers.cheapest(a, b, &self.state[0], &self.costs[0, 0])
+                self.enter(i, b)
+                self.movers.recount(i, a, &self.state[0], &self.costs[0, 0])
+                self.work += 500 + 10 * self.k
             b = a
 
-    cdef void move(self, Py_ssize_t i, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-        cdef Py_ssize_t m, j
-        if self.before[i] < 0:
-            self.first[a] = self.after[i]
-        else:
-            self.after[self.before[i]] = self.after[i]
-        if self.after[i] >= 0:
-            self.before[self.after[i]] = self.before[i]
-        for m in range(self.k):
-            if self.mover[a, m] == i and m != a:
-                self.arc[a, m], self.mover[a, m], j = INFINITY, -1, self.first[a]
-                while j >= 0:
-                    self.offer(j, a, m)
-                    j = self.after[j]
-        self.enter(i, b)
-
     cdef inline void enter(self, Py_ssize_t i, Py_ssize_t a) noexcept nogil:
-        cdef Py_ssize_t m
-        self.state[i], self.after[i], self.before[i] = <int32_t>a, self.first[a], -1
-        if self.first[a] >= 0:
-            self.before[self.first[a]] = <int32_t>i
-        self.first[a] = <int32_t>i
-        for m in range(self.k):
-            self.offer(i, a, m)
-
-    cdef inline void offer(self, Py_ssize_t i, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-        if self.costs[i, b] - self.costs[i, a] < self.arc[a, b]:
-            self.arc[a, b], self.mover[a, b] = self.costs[i, b] - self.costs[i, a], <int32_t>i
+        self.state[i] = <int32_t>a
+        self.movers.offer(i, a, &self.costs[i, 0], self.k)

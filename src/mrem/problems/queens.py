@@ -58,7 +58,7 @@ class QueensSearcher:
         self.board, self.steps = Board(n, seed), min(n + 100, 10_000)
         self.sweep_seconds, self.finish_seconds = 1e-7 * self.steps, 4e-8 * n
         self.default_sweeps = 10_000 + 100 * n // self.steps
-        self.state, self.cost = self.board.columns(), math.inf
+        self.state, self.cost = np.arange(n, dtype=np.int32), math.inf
 
     @property
     def optimal(self) -> bool:
