@@ -97,8 +97,8 @@ cdef class Exchanger(Runner):
         for e in range(row.length):
             self.shared[row.neighbours[e]] = 0
 
-    cdef void try_below(self, Py_ssize_t node, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t i, const Row* row,
-                        double noise) noexcept nogil:
+    cdef void try_below(self, Py_ssize_t node, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t i,
+                        const Row* row, double noise) noexcept nogil:
         """Try the neurons below a node of `movers`, in order. Its entries say nothing of i's neighbours."""
         cdef Py_ssize_t b, j, k = self.view.net.k, a = self.state[i], half = (first + stop) // 2
         cdef double* least = &self.movers.least[node, 0, a]

@@ -11,6 +11,7 @@ cdef class Movers:
 
     cdef void clear(self) noexcept nogil
     cdef void offer(self, Py_ssize_t j, Py_ssize_t a, const double* costs, Py_ssize_t count) noexcept nogil
-    cdef void recount(self, Py_ssize_t j, Py_ssize_t a, const int32_t* state, const double* costs) noexcept nogil
+    cdef void recount(self, Py_ssize_t j, Py_ssize_t a, const int32_t* state,
+                      const double* costs) noexcept nogil
     cdef Py_ssize_t cheapest(self, Py_ssize_t a, Py_ssize_t b, const int32_t* state,
                              const double* costs) noexcept nogil

@@ -22,7 +22,8 @@ cdef class Movers:
         while node and lower(&self.least[node, a, 0], costs, costs[a], count):
             node //= 2
 
-    cdef void recount(self, Py_ssize_t j, Py_ssize_t a, const int32_t* state, const double* costs) noexcept nogil:
+    cdef void recount(self, Py_ssize_t j, Py_ssize_t a, const int32_t* state,
+                      const double* costs) noexcept nogil:
         """Make the entries for state a true again, after neuron j has left it."""
         cdef Py_ssize_t b, first = j - j % self.span, node = self.leaves + j // self.span
         self.least[node, a, :] = INFINITY

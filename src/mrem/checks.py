@@ -8,24 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mrem.limits import check_memory
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int32]
 Seed = int | np.random.Generator | None
-
-MAX_NEURONS = 50_000_000
-MAX_STATES = 10_000
-MAX_CELLS = 500_000_000  # Neurons times states: 4 GB for each array of that shape.
-
-
-def check_size(n: int, k: int) -> None:
-    """Refuse a network whose arrays would not fit, before any is made."""
-    for value, limit, what in (
-        (n, MAX_NEURONS, "neurons"),
-        (k, MAX_STATES, "states"),
-        (n * k, MAX_CELLS, "neurons times states"),
-    ):
-        if value > limit:
-            raise ValueError(f"{value:,} {what} is past the limit of {limit:,}; split or shrink the problem.")
 
 
 def whole_number(name: str, value: Any, least: int) -> int:
@@ -60,9 +47,13 @@ def real_array(name: str, value: Any, *, allow_inf: bool = False) -> Floats:
             raise TypeError(
                 "it has masked entries" if array.dtype.kind in "biuf" else f"it holds {array.dtype}"
             )
+    except (TypeError, ValueError) as error:
+        raise _not_real(name, error) from None
+    check_memory(24 * array.size, f"{name}, with its working copies,")
+    try:
         array = array.astype(np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be a rectangular array of real numbers, but: {error}") from None
+        raise _not_real(name, error) from None
     usable = array > -np.inf if allow_inf else np.isfinite(array)
     if not usable.all():
         index = tuple(np.argwhere(~usable)[0])
@@ -72,6 +63,10 @@ def real_array(name: str, value: Any, *, allow_inf: bool = False) -> Floats:
             f"{name}{place} is {str(array[index]).replace('nan', 'NaN')}; use finite numbers{hint}."
         )
     return array
+
+
+def _not_real(name: str, error: Exception) -> ValueError:
+    return ValueError(f"{name} must be a rectangular array of real numbers, but: {error}")
 
 
 def check_shape(name: str, array: NDArray[Any], shape: tuple[int, ...], meaning: str) -> None:

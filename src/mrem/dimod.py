@@ -8,11 +8,12 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mrem.checks import Seed, real_number, resolve_seed, streams, whole_number
+from mrem.checks import Seed, real_array, real_number, resolve_seed, streams, whole_number
 from mrem.extras import needs
 from mrem.jobs import Flag, count_jobs, map_jobs
 from mrem.network.matrices import from_entries
-from mrem.network.network import from_cells
+from mrem.network.network import assemble
+from mrem.network.tables import from_cases, padded
 from mrem.problems import Ising, Qubo
 from mrem.search.driver import solve
 
@@ -111,7 +112,12 @@ class MREMSampler(dimod.Sampler, dimod.Initialized):
         """Sample a discrete quadratic model, with a neuron for each variable. It takes no initial states."""
         began, seed = perf_counter(), resolve_seed(seed)
         vectors = dqm.to_numpy_vectors(return_offset=True)
-        network = from_cells(vectors.case_starts, vectors.linear_biases, *vectors.quadratic)
+        linear, (*cases, biases) = real_array("linear biases", vectors.linear_biases), vectors.quadratic
+        lengths = np.diff(vectors.case_starts.astype(np.int64), append=len(linear)).astype(np.int32)
+        unary = padded(linear, lengths)
+        network = assemble(
+            from_cases(np.array(cases, np.int64).T, real_array("biases", biases), lengths), unary
+        )
         reads = self._reads(network, [None] * whole_number("num_reads", num_reads, 1), seed, began, options)
         samples = reads, dqm.variables
         return dimod.SampleSet.from_samples(samples, "DISCRETE", dqm.energies(samples), info={"seed": seed})

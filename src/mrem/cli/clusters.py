@@ -8,8 +8,9 @@ import numpy as np
 import mrem
 from mrem.checks import Floats
 from mrem.cli.answers import Answers
+from mrem.cli.spreadsheet import as_csv
 from mrem.io.points import Points
-from mrem.io.sheet import Sheet, as_csv
+from mrem.io.sheet import Sheet
 from mrem.io.text import Source
 from mrem.search.result import Result
 
@@ -29,7 +30,7 @@ class ClusterAnswers(Answers):
 
     def as_text(self, result: Result, suffix: str) -> str:
         sheet = self.points.sheet
-        rows = ((*row, label) for row, label in zip(sheet.rows, result.solution.tolist(), strict=True))
+        rows = ((*row.cells, label) for row, label in zip(sheet.rows, result.solution.tolist(), strict=True))
         header, title = sheet.titles(), "cluster"
         while title in header:
             title = f"new {title}"

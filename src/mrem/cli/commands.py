@@ -8,18 +8,20 @@ from typing import Any, NoReturn
 import click
 
 import mrem
-from mrem.checks import check_size
 from mrem.cli.answers import Answers, ConflictAnswers
 from mrem.cli.clusters import ClusterAnswers, standardized
 from mrem.cli.demo import DemoAnswers, planted_cut
 from mrem.cli.solving import search_options, solve_and_report
 from mrem.cli.tours import read_cities
 from mrem.cpu import INSTRUCTION_SET
-from mrem.io.tables import parse_uai, parse_wcsp, uai_header
 from mrem.io.text import Source, blamed
+from mrem.io.uai import parse_uai, uai_header
+from mrem.io.wcsp import parse_wcsp
+from mrem.limits import check_size
 from mrem.problems.tsp import METRICS
 
 input_file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+has_header = click.option("--header/--no-header", default=None, help="Whether a table has one, if unclear.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -60,12 +62,13 @@ def qubo(file: Path, maximize: bool, number: int | None, **options: Any) -> int:
 @click.option(
     "--metric", type=click.Choice(METRICS), help="For a CSV file; by default, as its headers suggest."
 )
+@has_header
 @search_options
 def tsp(
     file: Path, ends: tuple[str, str] | None, columns: str | None, metric: str | None, **options: Any
 ) -> int:
     """Find a short tour of a TSPLIB file, or of a CSV file of places."""
-    answers = read_cities(file, columns, metric, ends)
+    answers = read_cities(file, columns, metric, options.pop("header"), ends)
     return solve_and_report(answers.problem, answers, file, **options)
 
 
@@ -124,7 +127,7 @@ def most_probable(file: Path, **options: Any) -> int:
 @click.option(
     "--columns", metavar="A,B,...", help="By header or number; by default, those that hold numbers."
 )
-@click.option("--header/--no-header", default=None, help="Whether the table has one, if that is unclear.")
+@has_header
 @click.option(
     "--standardize", "--standardise", is_flag=True, help="Scale each column to unit variance first."
 )

@@ -6,8 +6,9 @@ from typing import Any
 
 import mrem
 from mrem.cli.answers import SHORT, Answers
+from mrem.cli.spreadsheet import as_csv
 from mrem.io.places import Places, parse_places
-from mrem.io.sheet import Sheet, as_csv
+from mrem.io.sheet import Sheet
 from mrem.io.text import Source
 from mrem.io.tsplib import is_tsplib, parse_tour, parse_tsplib
 from mrem.problems import Tsp
@@ -40,7 +41,7 @@ class TourAnswers(Answers):
         if not self.places:
             return as_csv([("stop", "node"), *enumerate(tour, 1)])
         sheet = self.places.sheet
-        rows = ((stop, row, *sheet.rows[row - 1]) for stop, row in enumerate(tour, 1))
+        rows = ((stop, row, *sheet.rows[row - 1].cells) for stop, row in enumerate(tour, 1))
         return as_csv([("stop", "row", *sheet.titles()), *rows], sheet.delimiter)
 
     def from_text(self, source: Source) -> Any:
@@ -61,7 +62,7 @@ class TourAnswers(Answers):
 
 
 def read_cities(
-    file: Path, columns: str | None, metric: str | None, ends: tuple[str, str] | None
+    file: Path, columns: str | None, metric: str | None, header: bool | None, ends: tuple[str, str] | None
 ) -> TourAnswers:
     source, places = Source(file), None
     if is_tsplib(source):
@@ -69,7 +70,7 @@ def read_cities(
             source.fail(None, "a TSPLIB file sets its own distances; leave out --columns and --metric")
         problem = parse_tsplib(source)
     else:
-        places = parse_places(source, None if columns is None else columns.split(","), metric)
+        places = parse_places(source, None if columns is None else columns.split(","), metric, header)
         problem = places.problem
     if ends:
         problem = problem.with_ends(*(_city(problem, end) for end in ends))

@@ -5,8 +5,9 @@ from mrem.io.places import read_places
 from mrem.io.points import read_points
 from mrem.io.qaplib import read_qaplib
 from mrem.io.qubo import read_qubo
-from mrem.io.tables import read_uai, read_wcsp
 from mrem.io.tsplib import read_tour, read_tsplib
+from mrem.io.uai import read_uai
+from mrem.io.wcsp import read_wcsp
 
 __all__ = [
     "read_graph",

@@ -46,7 +46,9 @@ def _both_ways(heads: Codes, tails: Codes, weights: Floats, n: int) -> sparse.cs
 
 
 def _dimacs(source: Source) -> sparse.csr_array:
-    source.blank_out(r"(?:e\b|c.*|n[ \t].*)")  # An `n` line gives a node a value, which no edge needs.
+    """Lines that start with n, d, v or x describe the nodes, which no edge needs."""
+    source.text = source.text.replace("\ne ", "\n")  # The usual form of what the next line removes.
+    source.blank_out(r"(?:e\b|c.*|[ndvx][ \t].*)")
     header = find_header(source, HEADERS)
     if header.words[1:2] not in (["edge"], ["edges"], ["col"]):
         header.fail(f"this is not a graph; the data must start with {HEADERS}")
@@ -54,7 +56,10 @@ def _dimacs(source: Source) -> sparse.csr_array:
     table = Table(source, header, "e node node", (3, 2))
     (heads, tails), weights = _ends(table, n), table.weights()
     keys = np.minimum(heads, tails).astype(np.int64) * n + np.maximum(heads, tails)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    if np.diff(np.sort(keys)).all():
+        first = inverse = np.arange(len(keys))
+    else:
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     if count not in (len(first), 2 * len(first)):  # Files differ on whether an edge counts both ways.
         table.check_count(count, "edges")
     table.check(weights == weights[first][inverse], "this edge came before with another weight; list it once")

@@ -30,7 +30,7 @@ def read_points(
     "columns used: 'mass'; left out: 'no' (row numbers), 'name' (text)"
     """
     sheet = Sheet(Source(path), header=header)
-    if not sheet.rows:
+    if not len(sheet):
         sheet.source.fail(None, "it has no rows below its header")
     if columns is None:
         reasons = {column: _reason_to_skip(sheet, column) for column in range(sheet.width)}
@@ -43,7 +43,7 @@ def read_points(
     else:
         chosen, skipped = [sheet.find(str(column)) for column in columns], []
     if not chosen:
-        sheet.source.fail(sheet.lines[0], "it has no column of numbers")
+        sheet.fail(0, "it has no column of numbers")
     titles = tuple(map(sheet.title, chosen))
     shown = ", ".join(titles if len(titles) <= 20 else (*titles[:10], f"and {len(titles) - 10} more"))
     reading = f"columns used: {shown}" + (f"; left out: {', '.join(skipped)}" if skipped else "")
@@ -51,6 +51,6 @@ def read_points(
 
 
 def _reason_to_skip(sheet: Sheet, column: int) -> str:
-    if not sheet.is_numeric(column):
-        return "text" if any(row[column] for row in sheet.rows) else "empty"
+    if (kind := sheet.kind(column)) != "numbers":
+        return kind
     return "row numbers" if sheet.counts_rows(column) else ""

@@ -12,7 +12,7 @@ def read_qaplib(path: PathLike) -> Qap:
     11.0
     """
     source = Source(path)
-    header = find_header(source, "the number of facilities").first_word()
+    header = find_header(source, "the number of facilities").first_words(1)
     [n], numbers = header.counts("facilities"), Tokens(source, header)
     numbers.check_count(2 * n * n, f"numbers (two {n}×{n} matrices)")
     with blamed(source.path):

@@ -1,31 +1,34 @@
 """Text files of numbers, with errors that name the file and the line."""
 
 import gzip
-import io
 import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn
+from string import ascii_lowercase, ascii_uppercase
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mrem.checks import MAX_NEURONS, Floats
+from mrem.checks import Floats
+from mrem.limits import check_size
 
 PathLike = str | os.PathLike[str]
 
 MAX_CHARACTERS = 2**31
-SEPARATORS = str.maketrans(',;|"\f\v\0\xa0', " " * 8)
+BLOCK_CHARACTERS = 2**16
+PLAIN = bytes.maketrans(b',;|"\f\v' + ascii_uppercase.encode(), b" " * 6 + ascii_lowercase.encode())
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 
 class Source:
-    """A file's text, in lower case, with spaces for separators and without `#` or `%` comments."""
+    """A file's `raw` text. `text` is in lower case, with spaces for separators and no `#` or `%` comments."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
@@ -41,9 +44,13 @@ class Source:
             )
         if "\0" in self.raw:
             self.fail(1, "it is not plain text; save it as UTF-8")
-        self.text = self.raw.lower().translate(SEPARATORS)
-        if "#" in self.text or "%" in self.text:
-            self.text = re.sub(r"(?m)(?:^|[ \t])[#%].*", "", self.text)
+
+    @cached_property
+    def text(self) -> str:
+        text = self.raw.replace("\xa0", " ").encode().translate(PLAIN).decode()
+        for mark in "#%":
+            text = re.sub(rf"{mark}(?<!\S{mark}).*", "", text) if mark in text else text
+        return text
 
     def fail(self, line: int | None, cause: str) -> NoReturn:
         raise ValueError(f"{self.path}{f', line {line}' if line else ''}: {cause}.") from None
@@ -58,7 +65,7 @@ class Source:
 
     def blank_out(self, pattern: str) -> None:
         """Remove what matches at the start of a line. Lines found before this are no longer valid."""
-        self.text = re.sub(rf"\n[ \t]*{pattern}", "\n", "\n" + self.text)[1:]
+        self.text = re.sub(rf"\n(?!\d)[ \t]*{pattern}", "\n", "\n" + self.text)[1:]
 
 
 @dataclass(frozen=True)
@@ -71,11 +78,12 @@ class Line:
     def fail(self, cause: str) -> NoReturn:
         self.source.fail(self.number, cause)
 
-    def first_word(self) -> "Line":
-        """The line, cut after that word."""
-        start = self.source.text.rfind("\n", 0, self.end) + 1
-        end = self.source.text.index(self.words[0], start) + len(self.words[0])
-        return replace(self, end=end, words=self.words[:1])
+    def first_words(self, count: int) -> "Line":
+        """The line, cut after these."""
+        end = self.source.text.rfind("\n", 0, self.end) + 1
+        for word in self.words[:count]:
+            end = self.source.text.index(word, end) + len(word)
+        return replace(self, end=end, words=self.words[:count])
 
     def is_numeric(self, skip: int = 0) -> bool:
         return all(NUMBER.fullmatch(word) for word in self.words[skip:])
@@ -90,8 +98,10 @@ class Line:
                 f"expected the header '{form}' with whole numbers, but found {shorten(' '.join(self.words))}"
             )
         counts = [int(word.partition(".")[0]) for word in words]
-        if counts[0] > MAX_NEURONS:
-            self.fail(f"the header claims {counts[0]:,} nodes, which is past the limit of {MAX_NEURONS:,}")
+        try:
+            check_size(counts[0], 1)
+        except ValueError as error:
+            self.fail(f"the header claims too many nodes: {str(error).removesuffix('.')}")
         return counts
 
 
@@ -109,31 +119,35 @@ class Table:
         self.source, self.header, self.form = source, header, form
         self.body = source.text[header.end if header else 0 : stop.end if stop else None]
         self.values: Floats = np.empty((0, widths[-1]))
-        if self.body.strip():
+        if self.body and not self.body.isspace():
             try:
                 self.values = self._parse()
             except ValueError:
                 self._explain(widths)
             if self.values.shape[1] not in widths:
                 self._explain(widths)
-        self.check(np.isfinite(self.values).all(axis=1), "a number is not finite; use finite weights")
+        self.check(np.isfinite(self.values), "a number is not finite; use finite weights")
 
     def __len__(self) -> int:
         return len(self.values)
 
     def _parse(self) -> Floats:
-        return np.loadtxt(io.StringIO(self.body), ndmin=2, comments=None)
+        return np.concatenate(
+            [_load(block, block.split("\n")) for block in _blocks(self.body, "\n")], dtype=float
+        )
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         lines = enumerate(self.body.split("\n"), self.header.number if self.header else 1)
         return ((number, line.split()) for number, line in lines if line.strip())
 
+    def _hint(self) -> str:
+        return f"each line must be '{self.form}'"
+
     def _explain(self, widths: tuple[int, ...]) -> NoReturn:
         for number, words in self._rows():
             for word in words:
                 if not NUMBER.fullmatch(word):
-                    hint = f"each line must be '{self.form}'" if self.form else "correct or remove it"
-                    self.source.fail(number, f"{shorten(word)} is not a number; {hint}")
+                    self.source.fail(number, f"{shorten(word)} is not a number; {self._hint()}")
             if len(words) not in widths:
                 hint = (
                     "; write decimals with a point, and no thousands separators"
@@ -149,9 +163,9 @@ class Table:
     def fail(self, row: int, cause: str) -> NoReturn:
         self.source.fail(next(islice(self._rows(), row, None))[0], cause)
 
-    def check(self, fine: NDArray[np.bool_] | np.bool_, cause: str) -> None:
+    def check(self, fine: NDArray[np.bool_], cause: str) -> None:
         if not fine.all():
-            self.fail(int(fine.argmin()), cause)
+            self.fail(int(np.argwhere(~fine)[0, 0]), cause)
 
     def check_count(self, count: int, noun: str) -> None:
         if len(self) > count:
@@ -166,7 +180,7 @@ class Table:
 
     def indices(self, column: int, first: int, count: int, noun: str) -> NDArray[np.int32]:
         """A column of numbers that name `count` things from `first` on, as indices from 0."""
-        values = self.values[:, column]
+        values = self.values[:, column].copy()
         fine = (values >= first) & (values < first + count) & (values == np.floor(values))
         if not fine.all():
             row = int(fine.argmin())
@@ -183,14 +197,41 @@ class Table:
 class Tokens(Table):
     """Numbers that lines may break anywhere, as one column."""
 
-    def __init__(self, source: Source, header: Line, stop: Line | None = None) -> None:
-        super().__init__(source, header, "", (1,), stop)
+    def __init__(
+        self, source: Source, header: Line, stop: Line | None = None, hint: str = "correct or remove it"
+    ) -> None:
+        self.hint = hint
+        super().__init__(source, header, "number", (1,), stop)
+
+    def _hint(self) -> str:
+        return self.hint
 
     def _parse(self) -> Floats:
-        return np.loadtxt([self.body.replace("\n", " ")], ndmin=1, comments=None)[:, None]
+        blocks = _blocks(self.body.replace("\n", " "), " ")
+        return np.concatenate([_load(block, [block]).T for block in blocks], dtype=float)
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         return ((number, [word]) for number, words in super()._rows() for word in words)
+
+
+def _blocks(text: str, separator: str) -> Iterator[str]:
+    """Pieces that fit the cache, between which Ctrl-C is heard."""
+    start = 0
+    while start < len(text):
+        stop = text.find(separator, start + BLOCK_CHARACTERS) + 1 or len(text)
+        if not (block := text[start:stop]).isspace():
+            yield block
+        start = stop
+
+
+def _load(block: str, lines: list[str]) -> NDArray[Any]:
+    """Integers are read in half the time, so they are tried first."""
+    if "." not in block and "e" not in block and "n" not in block:
+        with suppress(ValueError):
+            whole = np.loadtxt(lines, np.int64, ndmin=2, comments=None)
+            if whole.min() > -(2**62) and whole.max() < 2**62:  # An older NumPy lets larger ones overflow.
+                return whole
+    return np.loadtxt(lines, ndmin=2, comments=None)
 
 
 @contextmanager
@@ -199,7 +240,7 @@ def blamed(path: Path) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}: {str(error).removesuffix('.')}.") from None
+        raise type(error)(f"{path}: {str(error).removesuffix('.')}.") from None
 
 
 def find_header(source: Source, form: str) -> Line:

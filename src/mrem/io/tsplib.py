@@ -10,8 +10,8 @@ from mrem.problems import Tsp
 from mrem.search.tours.cities import Cities
 
 KEYWORD = re.compile(
-    r"(?m)^[ \t]*(name|type|comment|dimension|capacity|eof|edge_weight_(?:type|format)|edge_data_format"
-    r"|node_coord_type|display_data_type|\w+_section)\b[ \t]*[:=]?"
+    r"\n[ \t]*+(?=[a-z])(name|type|comment|dimension|capacity|eof|edge_weight_(?:type|format)"
+    r"|edge_data_format|node_coord_type|display_data_type|\w+_section)\b[ \t]*[:=]?"
 )
 SECTIONS = ("node_coord_section", "edge_weight_section", "display_data_section")
 WEIGHT_TYPES = {  # The formula, its rounding, and the coordinates that it takes.
@@ -44,15 +44,18 @@ class Entries:
     def __init__(self, source: Source) -> None:
         self.source, self.lines, self.stops = source, dict[str, Line](), dict[str, Line]()
         number, counted, previous = 1, 0, None
-        for match in KEYWORD.finditer(source.text):
+        for match in KEYWORD.finditer("\n" + source.text):
             number += source.text.count("\n", counted, match.start())
             key, counted = match[1], match.start()
             if previous:
                 self.stops[previous] = Line(source, number, match.start(), [])
             if key == "eof":
                 break
-            value = source.text[match.end() : match.end() + 200].partition("\n")[0]
-            line, previous = Line(source, number, match.end(), value.split()), key
+            end = match.end() - 1
+            line, previous = (
+                Line(source, number, end, source.text[end : end + 200].partition("\n")[0].split()),
+                key,
+            )
             if key in self.lines and key not in ("comment", "name"):
                 line.fail(f"{key.upper()} comes a second time; a file holds one problem")
             self.lines[key] = line
@@ -77,12 +80,12 @@ class Entries:
         form = " ".join(["node", *"xyz"[:axes]])
         table = Table(self.source, self[section], form, (axes + 1,), self.stops.get(section))
         table.check_count(n, "nodes")
-        table.check((np.abs(table.values) < 1e15).all(axis=1), "a coordinate is past the limit of 1e15")
+        table.check(np.abs(table.values) < 1e15, "a coordinate is past the limit of 1e15")
         return table.values[np.argsort(_each_once(table, n)), 1:]
 
 
 def is_tsplib(source: Source) -> bool:
-    return re.search(r"(?m)^[ \t]*(dimension[ \t]*:|\w+_section\b)", source.text) is not None
+    return bool(re.search(r"(?im)^[ \t\"]*(dimension[ \t]*:|\w+_section\b)", source.raw[:100_000]))
 
 
 def read_tsplib(path: PathLike) -> Tsp:

@@ -7,16 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from mrem.checks import (
-    MAX_CELLS,
-    Floats,
-    Seed,
-    check_shape,
-    real_array,
-    real_number,
-    resolve_seed,
-    whole_number,
-)
+from mrem.checks import Floats, Seed, check_shape, real_array, real_number, resolve_seed, whole_number
+from mrem.limits import MAX_CELLS
 from mrem.network.matrices import square_matrix
 
 MAX_CHANGE = 0.02  # Of an output, in one default step.

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mrem.checks import check_shape, check_size, real_array, real_number, whole_number
+from mrem.checks import check_shape, real_array, real_number, whole_number
+from mrem.limits import check_size
 from mrem.network import Network
 from mrem.network.matrices import first_asymmetry, is_graph, square_matrix
 

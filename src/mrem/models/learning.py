@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
-from mrem.checks import MAX_CELLS, Codes, Floats
+from mrem.checks import Codes, Floats
 from mrem.cpu import vector
 from mrem.jobs import Flag
+from mrem.limits import MAX_CELLS
 from mrem.network import Network
 from mrem.network.names import Names
-from mrem.network.network import from_blocks
+from mrem.network.network import assemble
 from mrem.network.orders import Order
+from mrem.network.terms import from_blocks
 
 Stored = NDArray[np.int16]
 
@@ -77,7 +79,7 @@ class Projection:
         columns = (self.stored[:, None, :] == np.arange(k)[:, None]).reshape(n * k, -1) - 1 / k
         # Entries that differ only by rounding must be equal, or their noise would decide ties.
         projector = np.round(columns @ self.inverse @ columns.T * 2**32) / 2**32
-        return from_blocks(-projector.reshape(n, k, n, k), states)
+        return assemble(from_blocks(-projector.reshape(n, k, n, k)), None, states=states)
 
     def _padded(self, inverse: NDArray[Any]) -> Floats:
         return np.pad(inverse, (0, self.stored.shape[1] - self.rank))

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mrem.checks import Codes, Seed, check_size, one_of, resolve_seed, streams
+from mrem.checks import Codes, Seed, one_of, resolve_seed, streams
 from mrem.jobs import Flag, count_jobs, map_jobs
+from mrem.limits import check_size
 from mrem.models.learning import Hebb, Projection
 from mrem.models.patterns import as_array, encode, spell
 from mrem.network import Network

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mrem.checks import Floats, check_size, real_array
+from mrem.checks import Floats, real_array
+from mrem.limits import check_size
 
 Matrix = Any  # Floats or a sparse.csr_array. SciPy ships no types.
 GRAPH_FIX = "If each edge is listed once, pass A + A.T, or an undirected graph."

@@ -2,8 +2,9 @@
 
 import reprlib
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -24,24 +25,33 @@ class Names:
             return
         try:
             self.values = tuple(as_list(values))
-            distinct = len(self.index)
+            distinct = len(set(self.values))
         except TypeError as error:
             raise TypeError(f"{argument} must be a sequence of hashable values, but: {error}") from None
         if distinct < len(self.values):
             [(name, times)] = Counter(self.values).most_common(1)
             raise ValueError(f"{argument} has {name!r} {times} times; give each name once.")
-        if any(value != value for value in self.values if isinstance(value, float)):
+        if any(issubclass(kind, float) for kind in set(map(type, self.values))) and any(
+            value != value for value in self.values if isinstance(value, float)
+        ):
             raise ValueError(f"{argument} has NaN, which equals nothing; use another name.")
 
     @classmethod
     def of_length(cls, argument: str, values: Iterable[Hashable] | None, length: int) -> "Names":
-        names = cls(argument, range(length) if values is None else values)
+        names = (
+            values
+            if isinstance(values, Names)
+            else cls(argument, range(length) if values is None else values)
+        )
         if len(names) != length:
             raise ValueError(f"{argument} has {len(names)} names, but the arrays call for {length}.")
         return names
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.values)
 
     def __repr__(self) -> str:
         return reprlib.repr(self.tuple)
@@ -52,7 +62,7 @@ class Names:
 
     @cached_property
     def index(self) -> dict[Any, int]:
-        return {value: code for code, value in enumerate(self.values)}
+        return dict(zip(self.values, range(len(self)), strict=True))
 
     @cached_property
     def array(self) -> NDArray[Any]:
@@ -92,7 +102,11 @@ class Names:
             order = np.argsort(self.array)
             found = order[np.searchsorted(self.array, values, sorter=order) % len(self)]
             return np.where(self.array[found] == values, found, -1).astype(np.int32)
-        return np.array([self.code(value) for value in as_list(values)], np.int32)
+        values = as_list(values)
+        try:
+            return np.fromiter(map(self.index.get, values, repeat(-1)), np.int32, len(values))
+        except TypeError:
+            return np.array([self.code(value) for value in values], np.int32)
 
 
 def as_list(values: Any) -> list[Any]:

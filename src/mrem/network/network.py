@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 
 from mrem.checks import (
-    MAX_CELLS,
     Codes,
     Floats,
     Seed,
     check_shape,
-    check_size,
     one_of,
     real_array,
     resolve_seed,
@@ -22,6 +20,7 @@ from mrem.checks import (
 )
 from mrem.errors import Infeasible
 from mrem.jobs import count_jobs
+from mrem.limits import MAX_CELLS, check_size
 from mrem.network import terms
 from mrem.network.dynamics import RULES, Dynamics, Run, Runs
 from mrem.network.form import Form
@@ -29,6 +28,7 @@ from mrem.network.matrices import is_graph, square_matrix
 from mrem.network.names import Names, as_list, encode
 from mrem.network.orders import Order, OrderLike
 from mrem.network.sizes import Sizes
+from mrem.network.tables import from_mapping, read_unary
 
 KEEP: Any = object()
 
@@ -64,6 +64,8 @@ class Network:
     >>> net.run(["red", "red", "red"], order="cyclic").state.tolist()
     ['green', 'blue', 'red']
     """
+
+    _bound = np.inf
 
     def __init__(
         self,
@@ -114,12 +116,10 @@ class Network:
         2.0
         """
         given = None if states is None else Names("states", states)
-        thresholds, lengths = terms.pad_unary(unary, None if given is None else len(given))
-        n, k = thresholds.shape
-        neuron_names = Names.of_length("neurons", neurons, n)
-        pair_terms = terms.from_tables(tables, neuron_names, lengths, k)
-        return _assembled(
-            pair_terms, thresholds, neuron_names, given or Names("states", range(k)), sizes, "full"
+        thresholds, lengths = read_unary(unary, None if given is None else len(given))
+        names = Names.of_length("neurons", neurons, len(lengths))
+        return assemble(
+            from_mapping(tables, names, lengths, thresholds.shape[1]), thresholds, names, given, sizes
         )
 
     def _assemble(
@@ -129,9 +129,8 @@ class Network:
         self._rule = one_of("rule", rule, RULES)
         self._thresholds = _thresholds(thresholds, neurons, states)
         unary = self._thresholds + pair_terms.own if np.ndim(pair_terms.own) else self._thresholds
-        stuck = np.flatnonzero(np.isinf(unary).all(axis=1))
-        if len(stuck):
-            raise Infeasible(f"Every state of neuron {neurons.values[stuck[0]]!r} is forbidden; permit one.")
+        for stuck in np.flatnonzero(np.isinf(unary).all(axis=1))[:1]:
+            raise Infeasible(f"Every state of neuron {neurons.values[stuck]!r} is forbidden; permit one.")
         self._sizes = None if sizes is None else Sizes.of(sizes, neurons, states)
         binding = self._sizes if self._sizes and self._sizes.binding else None
         self._form = Form.checked(pair_terms.pairs, unary, binding)
@@ -179,7 +178,7 @@ class Network:
         """
         thresholds = self._thresholds if thresholds is KEEP else thresholds
         sizes, rule = self.sizes if sizes is KEEP else sizes, self._rule if rule is KEEP else rule
-        return _assembled(self._terms, thresholds, self._neurons, self._states, sizes, rule)
+        return assemble(self._terms, thresholds, self._neurons, self._states, sizes, rule, self._bound)
 
     def __add__(self, other: "Network") -> "Network":
         """The network whose energy is the sum of both."""
@@ -200,7 +199,7 @@ class Network:
             raise ValueError("The two networks have different sizes; set them on one side only.")
         sizes = self.sizes if self._sizes else other.sizes
         thresholds, rule = self._thresholds + other._thresholds, rules.pop() if rules else "full"
-        return _assembled(self._terms + other._terms, thresholds, self._neurons, self._states, sizes, rule)
+        return assemble(self._terms + other._terms, thresholds, self._neurons, self._states, sizes, rule)
 
     def __radd__(self, other: int) -> "Network":
         return self if isinstance(other, int) and other == 0 else NotImplemented  # So that sum() works.
@@ -287,32 +286,21 @@ class Network:
         return self._form if oneway is None else Form.checked(oneway, self._form.unary, self._form.sizes)
 
 
-def from_blocks(blocks: Floats, states: Names) -> Network:
-    """The network with energy Σ_{i<j} blocks[i, s_i, j, s_j]."""
-    return _assembled(
-        terms.from_blocks(blocks), None, Names("neurons", range(len(blocks))), states, None, "full"
-    )
-
-
-def from_cells(starts: Any, linear: Any, heads: Any, tails: Any, costs: Any) -> Network:
-    """Neuron i's states are the cases from starts[i] on. `costs` belong to pairs of cases."""
-    starts, linear = np.asarray(starts, np.int64), real_array("linear biases", linear)
-    lengths = np.diff(starts, append=len(linear))
-    n, k = len(starts), int(lengths.max(initial=1))
-    check_size(n, k)
-    unary = np.full((n, k), np.inf)
-    unary[np.arange(k) < lengths[:, None]] = linear
-    pair_terms = terms.from_cells(
-        starts, lengths, np.array([heads, tails], np.int64), real_array("biases", costs)
-    )
-    return _assembled(pair_terms, unary, Names("neurons", range(n)), Names("states", range(k)), None, "full")
-
-
-def _assembled(
-    pair_terms: terms.Terms, thresholds: Any, neurons: Names, states: Names, sizes: Any, rule: str
+def assemble(
+    pair_terms: terms.Terms,
+    thresholds: Any,
+    neurons: Names | None = None,
+    states: Names | None = None,
+    sizes: Any = None,
+    rule: str = "full",
+    bound: float = np.inf,
 ) -> Network:
+    """For readers and adapters, whose terms are checked. `solve` accepts only energies below `bound`."""
     network = Network.__new__(Network)
+    neurons = Names("neurons", range(pair_terms.pairs.n)) if neurons is None else neurons
+    states = Names("states", range(thresholds.shape[1])) if states is None else states
     network._assemble(pair_terms, thresholds, neurons, states, sizes, rule)
+    network._bound = bound
     return network
 
 

@@ -39,7 +39,7 @@ class Pool:
 
     @cached_property
     def finite(self) -> bool:
-        return bool(np.isfinite(self.values).all())
+        return bool(self.values.max(initial=0) < np.inf)
 
     def table(self, index: int) -> Floats:
         start, height, width, _ = self.layout[index].tolist()
@@ -96,7 +96,9 @@ class Pairs:
         """A bound on the size of any finite sum of these terms."""
         if not len(self.weights):
             return 0.0
-        table = float(np.abs(self.pool.values[np.isfinite(self.pool.values)]).max(initial=1))
+        values = self.pool.values
+        high = values.max() if self.pool.finite else values.max(initial=0, where=values < np.inf)
+        table = float(max(high, -values.min(), 1))
         return float(max(self.weights.max(), -self.weights.min())) * table * len(self.weights)
 
     def tables(self) -> Codes:

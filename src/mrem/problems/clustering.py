@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mrem.checks import Codes, check_size, one_of, real_array, real_number, whole_number
+from mrem.checks import Codes, one_of, real_array, real_number, whole_number
+from mrem.limits import check_size
 from mrem.network import Network
 from mrem.network.names import Names
 from mrem.network.sizes import Sizes

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mrem.checks import Codes, check_size, whole_number
+from mrem.checks import Codes, whole_number
+from mrem.limits import check_size
 from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.matrices import is_graph, square_matrix, symmetric

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mrem.checks import Codes, Floats, check_shape, check_size, real_array
+from mrem.checks import Codes, Floats, check_shape, real_array
 from mrem.errors import Infeasible
+from mrem.limits import check_size
 from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.matrices import symmetric

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mrem.checks import check_size, whole_number
+from mrem.checks import whole_number
+from mrem.limits import check_size
 from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.matrices import Matrix, is_graph, pop_diagonal, square_matrix, symmetric

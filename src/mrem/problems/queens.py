@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from mrem.checks import Codes, check_size, whole_number
+from mrem.checks import Codes, whole_number
+from mrem.limits import check_size
 from mrem.network import Network
 from mrem.network.names import Names
 from mrem.problems.pairwise import PairwiseProblem

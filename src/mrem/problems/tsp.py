@@ -120,7 +120,7 @@ class Tsp:
     def with_ends(self, first: int, last: int) -> "Tsp":
         """The open path between two of the same cities."""
         cities = replace(self.task.cities, ends=_ends((first, last), len(self.task.cities)))
-        return self.of(cities, self.task.neurons.values, self.points)
+        return self.of(cities, self.task.neurons, self.points)
 
     @property
     def names(self) -> tuple[Any, ...]:

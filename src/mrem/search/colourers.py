@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mrem.checks import MAX_CELLS, Codes
+from mrem.checks import Codes
 from mrem.cpu import vector
+from mrem.limits import MAX_CELLS
 from mrem.network.dynamics import descend
 from mrem.network.form import Form
 from mrem.search.plan import Plan

@@ -1,5 +1,6 @@
 """Any network's form, as a task for the driver."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -37,13 +38,17 @@ class StateTask(ABC):
 class NetworkTask(StateTask):
     """Minimise a form's energy. With `maximize`, the objective is minus that energy."""
 
+    bound = math.inf  # An energy at or above it counts as infinite.
+
     def __init__(self, form: Form, neurons: Names, states: Names, noun: str, maximize: bool = False) -> None:
         super().__init__(neurons, states, noun, maximize)
         self.form = form
 
     @classmethod
     def of(cls, network: Network, noun: str = "neuron") -> "NetworkTask":
-        return cls(network._form, network._neurons, network._states, noun)
+        task = cls(network._form, network._neurons, network._states, noun)
+        task.bound = network._bound
+        return task
 
     def searcher(self, seed: int, time_limit: float) -> Searcher:
         plan = self.plan = prepare(self.form, PREPARING_SHARE * time_limit)  # Workers get it with the task.
@@ -56,4 +61,4 @@ class NetworkTask(StateTask):
 
     def objective(self, codes: Codes) -> float:
         energy = self.form.energy(codes)
-        return 0.0 - energy if self.maximize else energy
+        return 0.0 - energy if self.maximize else energy if energy < self.bound else math.inf

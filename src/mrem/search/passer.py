@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from mrem.checks import MAX_CELLS, Codes
+from mrem.checks import Codes
 from mrem.cpu import vector
+from mrem.limits import MAX_CELLS
 from mrem.network.dynamics import descend
 from mrem.network.form import Form
 from mrem.search.plan import Plan, annealing_plan, finite_form
