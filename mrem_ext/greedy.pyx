@@ -1,28 +1,53 @@
 """Quick bounds on the colours that a graph needs. Every entry of a view is an edge."""
 import numpy as np
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from mrem_ext.net cimport Net, Row, View, row_of
 from mrem_ext.rng cimport below
+from mrem_ext.signals cimport heed_ctrl_c
 
 
-def first_fit(View view, const int32_t[::1] order):
-    """Give each node in turn the first colour that no neighbour has."""
-    cdef int32_t[::1] colours = np.full(view.net.n, -1, np.int32)
-    cdef int32_t[::1] taken = np.full(view.net.n + 2, -1, np.int32)
-    cdef Py_ssize_t p, e
-    cdef int32_t colour
+def most_constrained_first(View view, const int32_t[::1] order):
+    """Give the first free colour to the node that sees the most colours (Brélaz, 1979), until all have one.
+
+    Ties go to the node that comes later in `order`. Two colours suffice if they ever do.
+    """
+    cdef const Net* net = &view.net
+    cdef Py_ssize_t p, e, i, j, colour, n = net.n, work = 0
+    cdef int32_t[::1] colours = np.full(n, -1, np.int32)
+    cdef uint8_t[::1] seen = np.zeros(net.indptr[n] + n, np.uint8)  # Each node's colours, up to its degree.
+    cdef int64_t[::1] keys = np.full(2 * n, -1, np.int64)  # A tree of maxima, with node i at n + i.
     cdef Row row
     with nogil:
-        for p in range(view.net.n):
-            row, colour = row_of(&view.net, order[p]), 0
-            for e in range(row.length):
-                taken[colours[row.neighbours[e]] + 1] = <int32_t>p
-            while taken[colour + 1] == p:
+        for p in range(n):
+            lift(&keys[0], n + order[p], p)
+        while n and keys[1] >= 0:
+            i, colour = order[keys[1] & 0xFFFFFFFFLL], 0
+            while seen[net.indptr[i] + i + colour]:
                 colour += 1
-            colours[order[p]] = colour
+            colours[i], keys[n + i], j, row = <int32_t>colour, -1, (n + i) // 2, row_of(net, i)
+            while j:
+                keys[j], j = max(keys[2 * j], keys[2 * j + 1]), j // 2
+            for e in range(row.length):
+                j = row.neighbours[e]
+                if colours[j] < 0 and is_new(&seen[net.indptr[j] + j], colour, row_of(net, j).length):
+                    lift(&keys[0], n + j, keys[n + j] + (1LL << 32))
+            heed_ctrl_c(&work, 10 * (row.length + 20))
     return colours.base
+
+
+cdef inline void lift(int64_t* keys, Py_ssize_t place, int64_t key) noexcept nogil:
+    while place and keys[place] < key:
+        keys[place], place = key, place // 2
+
+
+cdef inline bint is_new(uint8_t* seen, Py_ssize_t colour, Py_ssize_t degree) noexcept nogil:
+    if colour > degree:
+        return True
+    cdef bint new = not seen[colour]
+    seen[colour] = True
+    return new
 
 
 def clique_size(View view, const int32_t[::1] starts):

@@ -5,9 +5,12 @@
 
 @cython.final
 cdef class SwapChain(Chain):
-    """`source` holds float32 weights, tables and unary costs. The diagonals of the first two are zero."""
+    """`source` holds float32 weights and tables, whose diagonals are zero, and unary costs.
 
-    cdef Py_ssize_t n, terms, stride
+    Its last item says into how many sweeps a pass over the neurons is cut.
+    """
+
+    cdef Py_ssize_t n, terms, stride, parts, part
     cdef const float[:, :, ::1] weights, tables
     cdef const float[:, ::1] unary
     cdef float[:, :, ::1] inward, both_ways  # The weights, transposed; and plus their transpose.
@@ -23,7 +26,7 @@ cdef class SwapChain(Chain):
 
     def __init__(self, tuple source, uint64_t seed):
         self.source, self.rng = source, seed
-        self.weights, self.tables, self.unary = source
+        self.weights, self.tables, self.unary, self.parts = source
         self.terms, self.n = source[0].shape[:2]
         self.stride = (self.n + LANES - 1) // LANES * LANES
         self.inward, self.both_ways, self.held = np.zeros((3, self.terms, self.n, self.stride), np.float32)
@@ -36,7 +39,7 @@ cdef class SwapChain(Chain):
         self.state, self.best = np.empty((2, self.n), np.int32)
 
     def load(self, const int32_t[::1] codes):
-        cdef Py_ssize_t t, i, j
+        cdef Py_ssize_t t, i, j, block, work = 0
         cdef float weight
         with nogil:
             self.state[:], self.best[:], self.energy, self.least = codes, codes, 0, 0
@@ -45,12 +48,15 @@ cdef class SwapChain(Chain):
                     self.cost[i, j] = self.unary[i, codes[j]]
                     for t in range(self.terms):
                         self.held[t, i, j] = self.tables[t, codes[i], codes[j]]
+            for t in range(self.terms):
+                for block in range(self.n // 32 + 1):  # These rows of `held` stay in the cache.
+                    for i in range(self.n):
+                        for j in range(32 * block, min(32 * block + 32, self.n)):
+                            weight = self.weights[t, i, j]
+                            if weight != 0:
+                                add_lanes(&self.cost[i, 0], &self.held[t, j, 0], weight, self.stride)
+                    heed_ctrl_c(&work, 3 * self.n * self.n)
             for i in range(self.n):
-                for t in range(self.terms):
-                    for j in range(self.n):
-                        weight = self.weights[t, i, j]
-                        if weight != 0:
-                            add_lanes(&self.cost[i, 0], &self.held[t, j, 0], weight, self.stride)
                 self.own[i] = self.cost[i, i]
 
     def codes(self):
@@ -77,7 +83,8 @@ cdef class SwapChain(Chain):
         cdef float* offers = &self.offers[0]
         cdef Py_ssize_t i, j, block
         cdef int64_t moves = 0
-        for i in range(self.n):
+        self.part = self.part % self.parts + 1
+        for i in range((self.part - 1) * self.n // self.parts, self.part * self.n // self.parts):
             self.fill_offers(i, offers)
             for block in range((self.stride + BLOCK - 1) // BLOCK):
                 add_lanes(offers + block * BLOCK, draw_noise(&self.rng), -temperature,

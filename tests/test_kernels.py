@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from oracle import Model
 from samples import models, network, permitted_state, random_graph, seeds
 
-from mrem.search.plan import annealing_plan
-from mrem.search.spins import reduce, spin_form
+from mrem.search.annealing.plan import annealing_plan
+from mrem.search.annealing.spins import reduce, spin_form
 from mrem_ext import exact
 from mrem_ext.cpu import has_avx2
 from mrem_ext.recombine import merge

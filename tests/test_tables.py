@@ -100,7 +100,7 @@ def test_a_segmentation_is_the_minimum_cut():
     ]
     cut = maximum_flow(sparse.block_array(blocks, format="csr").astype(np.int32), n, n + 1).flow_value
     result = solve(problem, seed=0, n_jobs=2)
-    assert (result.objective, result.method) == (cut, "message passing, then annealing")
+    assert (result.objective, result.stop) == (cut, "optimal")
     assert solve(problem, sweeps=1, start=result.solution).objective == cut
 
 

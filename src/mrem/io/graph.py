@@ -47,7 +47,7 @@ def _both_ways(heads: Codes, tails: Codes, weights: Floats, n: int) -> sparse.cs
 
 def _dimacs(source: Source) -> sparse.csr_array:
     """Lines that start with n, d, v or x describe the nodes, which no edge needs."""
-    source.text = source.text.replace("\ne ", "\n")  # The usual form of what the next line removes.
+    source.text = source.text.replace("\ne ", "\n  ")  # The usual form of what the next line removes.
     source.blank_out(r"(?:e\b|c.*|[ndvx][ \t].*)")
     header = find_header(source, HEADERS)
     if header.words[1:2] not in (["edge"], ["edges"], ["col"]):

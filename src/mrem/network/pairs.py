@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -121,8 +121,11 @@ class Pairs:
     def matrix(self, factors: Floats) -> Matrix:
         """The n×n sum of each entry's weight times its table's factor."""
         if self.dense and self.n:
-            terms = self.weights.reshape(self.n, -1) * factors[self.tables()]
-            return terms.reshape(self.n, self.n, -1).sum(axis=2)
+            terms, factors = (
+                self.weights.reshape(self.n, self.n, -1),
+                factors[self.tables()].reshape(self.n, -1),
+            )
+            return reduce(np.add, (terms[..., t] * factors[:, t] for t in range(terms.shape[2])))
         rows, columns, weights, tables = self.entries()
         return from_entries(rows, columns, weights * factors[tables], self.n)
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,10 @@ from mrem.network.matrices import is_graph, square_matrix, symmetric
 from mrem.network.names import Names
 from mrem.network.pairs import Pairs
 from mrem.problems.pairwise import PairwiseProblem
-from mrem.search.colourers import FewestColours
+from mrem.search.colours.fewest import FewestColours
 from mrem.search.network_task import NetworkTask, StateTask
 from mrem.search.protocols import Searcher
-from mrem_ext.greedy import clique_size, first_fit
+from mrem_ext.greedy import clique_size, most_constrained_first
 
 
 class FewestTask(StateTask):
@@ -28,25 +27,14 @@ class FewestTask(StateTask):
     def __init__(self, edges: sparse.csr_array, nodes: Names) -> None:
         super().__init__(nodes, Names("colours", range(len(nodes))), "node")
         self.edges, self.form = edges, Form(Pairs.of(edges, np.eye(1)), np.zeros((len(nodes), 1)))
-        import_module("scipy.sparse.csgraph")  # What `solve` will need loads now, outside its time limit.
 
     @cached_property
     def bounds(self) -> tuple[Codes, int]:
         """A first colouring, and a number of colours that no colouring goes below."""
-        from scipy.sparse.csgraph import reverse_cuthill_mckee
-
-        if not self.form.n:
-            return np.empty(0, np.int32), 0
-        view, by_degree = (
-            self.form.view,
-            np.argsort(-np.diff(self.edges.indptr), kind="stable").astype(np.int32),
-        )
-        # In breadth-first order, two colours suffice if they ever do.
-        spreading = first_fit(view, reverse_cuthill_mckee(self.edges, True)[::-1].astype(np.int32))
-        clique = clique_size(view, by_degree[:100].repeat(2))
-        return min(first_fit(view, by_degree), spreading, key=np.max), max(
-            clique, min(int(spreading.max()) + 1, 3)
-        )
+        by_degree = np.argsort(np.diff(self.edges.indptr), kind="stable").astype(np.int32)
+        first = most_constrained_first(self.form.view, by_degree)
+        clique = clique_size(self.form.view, by_degree[::-1][:100].repeat(2))
+        return first, max(clique, min(int(first.max(initial=-1)) + 1, 3))
 
     def searcher(self, seed: int, time_limit: float) -> Searcher:
         return FewestColours(self.form, *self.bounds, seed)

@@ -9,7 +9,7 @@ from mrem.network import Network
 from mrem.network.matrices import is_graph, square_matrix
 from mrem.problems.pairwise import PairwiseProblem
 from mrem.search.network_task import NetworkTask
-from mrem.search.permutations import MAX_STATES
+from mrem.search.permutations.plan import MAX_STATES
 
 
 class Qap(PairwiseProblem[NetworkTask]):

@@ -1,19 +1,20 @@
 """Choose a network's method from its structure."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from mrem.network.form import Form
-from mrem.search.annealer import Annealer, SizedAnnealer
-from mrem.search.colourers import Colourer, ColourPlan
-from mrem.search.forests import ForestAnnealer
-from mrem.search.passer import Passer, PassingPlan
-from mrem.search.permutations import SwapPlan, assign
-from mrem.search.plan import Plan, annealing_plan, has_few_states, solved, table_plan, try_all
+from mrem.search.annealing.annealer import Annealer, SizedAnnealer
+from mrem.search.annealing.forests import ForestAnnealer
+from mrem.search.annealing.plan import Plan, annealing_plan, has_few_states, solved, table_plan, try_all
+from mrem.search.colours.colourer import Colourer, ColourPlan
+from mrem.search.passing.passer import Passer, PassingPlan
+from mrem.search.permutations.plan import SwapPlan, assign
+from mrem.search.permutations.swapper import Swapper
 from mrem.search.protocols import Searcher
 from mrem.search.solved import Solved
-from mrem.search.swapper import Swapper
 
 SPARSE_SHARE = 1 / 8  # A dense matrix that is emptier than this is searched as a sparse one.
 
@@ -48,7 +49,7 @@ def searcher_for(plan: AnyPlan, seed: int) -> Searcher:
         case SwapPlan():
             return Swapper(plan, seed)
         case ColourPlan():
-            return Colourer(plan.form, plan.graph, Annealer(plan.annealing, seed), seed)
+            return Colourer(plan, seed)
     return plan
 
 
@@ -63,14 +64,17 @@ def _make_plan(form: Form, allowance: float) -> AnyPlan:
         pairs = pairs.sparse()
     form = form.with_pairs(pairs)
     if form.sizes:
-        return _sized_plan(form)
+        return _sized_plan(form, allowance)
     if passing := PassingPlan.of(form):
         return passing
     plan = annealing_plan(form, allowance)
     return (form.view.kind == "potts" and isinstance(plan, Plan) and ColourPlan.of(plan)) or plan
 
 
-def _sized_plan(form: Form) -> Plan | SwapPlan | Solved:
-    if not form.pairs.weights.any() and (codes := assign(form)) is not None:
+def _sized_plan(form: Form, allowance: float) -> Plan | SwapPlan | Solved:
+    if form.pairs.weights.any():
+        return SwapPlan.of(form) or table_plan(form)
+    if (codes := assign(form, 4 * allowance + 0.02)) is not None:  # Nothing else is near as good.
         return Solved(codes, form.energy(codes), "linear assignment")
-    return SwapPlan.of(form) or table_plan(form)
+    plan = table_plan(form)
+    return replace(plan, reduction=replace(plan.reduction, complete=False))

@@ -119,11 +119,18 @@ class Clusterer:
         if not self.jumping:
             seconds, ended = self.descent.step()
             return seconds + (self._judge() if ended else 0)
-        if sampling and self.failures > 8 + self.partition.k // (1 + self.level) ** 2:
+        if sampling and self._sample_is_done(spent):
             return self._extend(self.samples[1])
         self.jumping = False
         self.descent.begin()
         return 10 * STEP_SECONDS + self.partition.load(jumped(self.partition, self.failures, self.rng))
+
+    def _sample_is_done(self, spent: float) -> bool:
+        """Jumps are cheap on a small sample, so more of them may fail, while the budget allows."""
+        k, levels = self.partition.k, self.level + len(self.samples)
+        lenient = spent < SAMPLE_SHARE * (self.level + 1) / levels
+        extra = min(4 * len(self.space) // self.partition.n, 10 * k) if lenient else 0
+        return self.failures > 8 + k // (1 + self.level) ** 2 + extra
 
     def _judge(self) -> float:
         """After a round of a descent: keep its result, give it up, or let it go on."""

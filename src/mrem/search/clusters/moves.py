@@ -31,6 +31,8 @@ def jumped(partition: Partition, failures: int, rng: np.random.Generator) -> Cod
         return names[labels]
     if failures > 2 * k and rng.random() < (0.5 if partition.n < 10 * k + 30 else 0.05):
         return _shaken(labels, k, rng) if rng.random() < 0.6 else seeded(partition.space, sizes, rng)
+    if failures > 3 and rng.random() < 0.4:
+        return _transferred(partition, labels, rng)
     costs = partition.merge_costs()
     freed = _pick(costs.min(axis=1), failures, rng)
     taker = _pick(costs[freed], failures // k, rng, k - 1)
@@ -40,13 +42,31 @@ def jumped(partition: Partition, failures: int, rng: np.random.Generator) -> Cod
     power = 1 + (failures > 0) * rng.random() ** 2  # Some jumps prefer a wide cluster to a populous one.
     spreads = partition.within / np.maximum(partition.counts, 1) ** power
     spreads[freed] = -np.inf
-    members = np.flatnonzero(labels == _pick(-spreads, failures, rng, k - 1))
-    if len(members) > 1:
-        part = partition.space.subset(members)
-        first = _rows(part, rng.integers(len(members), size=1))[0]
-        options = np.minimum(_rows(part, _draw(first, 3, rng)), first)
-        labels[members[options[options.sum(axis=1).argmin()] < first]] = freed
+    labels[_piece(partition.space, labels == _pick(-spreads, failures, rng, k - 1), 3, rng)] = freed
     return labels
+
+
+def _transferred(partition: Partition, labels: Codes, rng: np.random.Generator) -> Codes:
+    """Give a piece of one cluster to a near one. Out of a clump, no point would move alone."""
+    giver = int(_draw(partition.within / np.maximum(partition.counts, 1), 1, rng)[0])
+    piece = _piece(partition.space, labels == giver, 1, rng)
+    if len(piece):
+        sums = partition.sums_from(partition.space.points[rng.choice(piece, 4)]).mean(axis=0)
+        costs = (sums - partition.within / np.maximum(partition.counts, 1)) / (partition.counts + len(piece))
+        costs[giver] = np.inf
+        labels[piece] = _pick(costs, 2, rng, partition.k - 1)
+    return labels
+
+
+def _piece(space: Space, cluster: np.ndarray, tries: int, rng: np.random.Generator) -> np.ndarray:
+    """The points of a cluster that are nearer to a far member than to a random one."""
+    members = np.flatnonzero(cluster)
+    if len(members) < 2:
+        return members[:0]
+    part = space.subset(members)
+    first = _rows(part, rng.integers(len(members), size=1))[0]
+    options = np.minimum(_rows(part, _draw(first, tries, rng)), first)
+    return members[options[options.sum(axis=1).argmin()] < first]
 
 
 def _shaken(labels: Codes, k: int, rng: np.random.Generator) -> Codes:

@@ -6,8 +6,8 @@ import numpy as np
 
 from mrem.checks import Codes
 from mrem.cpu import vector
-from mrem.search.annealer import Annealer
-from mrem.search.plan import Plan
+from mrem.search.annealing.annealer import Annealer
+from mrem.search.annealing.plan import Plan
 
 POLISH = 3  # Forests after each cooling.
 SETTLED = 6  # Coolings with the usual recipe, before others are tried.

@@ -1,6 +1,7 @@
 """Networks whose neurons all take different states: exact assignment, and the plan of a search by swaps."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,18 @@ from mrem.checks import Codes, Floats
 from mrem.network.form import Form
 from mrem_ext.transport import transport
 
-MAX_ASSIGNMENT = 5 * 10**8  # n²/k, for an exact assignment, which may then take seconds.
+PART_SECONDS = 0.004  # A pass over all neurons that would take longer counts as several sweeps.
 MAX_TERMS = 4
 MAX_STATES = 2000
 MAX_SKEW = 1e5  # Of the largest term over a typical one. Past this, float32 would lose the typical ones.
 
 
-def assign(form: Form) -> Codes | None:
-    """The optimum of a form with sizes but no pair terms, unless it is too large."""
+def assign(form: Form, seconds: float) -> Codes | None:
+    """The optimum of a form with sizes but no pair terms, unless that takes too long."""
     assert form.sizes
-    if form.k > MAX_STATES or form.n * form.n > MAX_ASSIGNMENT * form.k:
-        return None
-    return transport(form.unary, form.sizes.bounds, np.zeros(form.k))
+    return (
+        None if form.k > MAX_STATES else transport(form.unary, form.sizes.bounds, np.zeros(form.k), seconds)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class SwapPlan:
     source: tuple[Any, ...]  # For a SwapChain, in which idle neurons hold the spare states.
     penalty: float  # For a forbidden state. It is over twice what any swap could gain.
     sweep_seconds: float
+    parts: int  # Sweeps in a pass over all neurons.
+    step_seconds: float  # Of a step of mean-field annealing.
 
     @classmethod
     def of(cls, form: Form) -> "SwapPlan | None":
@@ -43,8 +46,9 @@ class SwapPlan:
         if not (distinct and full and 8 <= k <= min(2 * n, MAX_STATES)):
             return None
         weights, unary = np.zeros((len(pool), k, k)), np.zeros((k, k))
-        rows, columns, values, table_of = form.pairs.entries()
-        np.add.at(weights, (table_of, rows, columns), values)
+        for term, factors in zip(weights, np.eye(len(pool)), strict=True):
+            matrix = form.pairs.matrix(factors)
+            term[:n, :n] = matrix if form.pairs.dense else matrix.toarray()
         unary[:n] = np.where(permitted, form.unary - form.unary.min(axis=1, keepdims=True), 0)
         tables = pool.values.reshape(-1, k, k) * (1 - np.eye(k))
         heights = np.abs(tables).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
@@ -54,10 +58,22 @@ class SwapPlan:
             return None
         unary, penalty = unary / top, 10.0 * len(pool) * k
         unary[:n][~permitted] = penalty
-        source = tuple(array.astype(np.float32) for array in (weights / top, tables, unary))
-        return cls(form, source, penalty, 2e-7 + 1.2e-9 * len(pool) * k * k + 1e-11 * k * len(values))
+        seconds = 2e-7 + 1.2e-9 * len(pool) * k * k + 1e-11 * k * np.count_nonzero(form.pairs.weights)
+        parts = int(seconds / PART_SECONDS) + 1
+        source = *(array.astype(np.float32) for array in (weights / top, tables, unary)), parts
+        return cls(
+            form, source, penalty, seconds / parts, parts, 4e-5 + k * k * (6e-9 + 4e-11 * len(pool) * k)
+        )
+
+    @cached_property
+    def smoothed(self) -> tuple[Any, ...]:
+        """`source`, with the rows' means on the diagonals, where zeros would skew a mean field."""
+        weights, tables, unary, _ = self.source
+        own = np.eye(self.form.k, dtype=np.float32) / (self.form.k - 1)
+        return *(terms + own * terms.sum(axis=2, keepdims=True) for terms in (weights, tables)), unary
 
 
 def _typical(values: Floats) -> float:
-    sizes = np.abs(values[values != 0])
+    sample = values[:, :: values.shape[1] // 100 + 1]
+    sizes = np.abs(sample[sample != 0] if sample.any() else values[values != 0])
     return float(np.median(sizes[:: len(sizes) // 1000 + 1])) if len(sizes) else 0.0

@@ -12,8 +12,8 @@ from mrem.errors import Infeasible
 from mrem.network.dynamics import descend
 from mrem.network.form import Form
 from mrem.network.pairs import Pairs, Pool
+from mrem.search.annealing.spins import Reduction, reduce, spin_form
 from mrem.search.solved import Solved
-from mrem.search.spins import Reduction, reduce, spin_form
 from mrem_ext import exact
 from mrem_ext.layout import Layout
 

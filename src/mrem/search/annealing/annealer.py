@@ -6,8 +6,8 @@ import numpy as np
 
 from mrem.checks import Codes, Floats
 from mrem.network.dynamics import descend
-from mrem.search.plan import Plan
-from mrem.search.schedule import HOT, Cooling, next_cooling
+from mrem.search.annealing.plan import Plan
+from mrem.search.annealing.schedule import HOT, Cooling, next_cooling
 from mrem_ext.dynamics import random_state
 from mrem_ext.recombine import merge
 

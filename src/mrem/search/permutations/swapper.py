@@ -2,7 +2,7 @@
 
 No one method suits every landscape. Uniform random weights call for tabu search with short tenures,
 and skewed ones for hot anneals and crossover. So each episode draws its recipe, half of the time from
-those that gave the pool its members.
+those that gave the pool its members. On large, dense weights, some episodes start from a mean field.
 """
 
 import math
@@ -14,11 +14,12 @@ import numpy as np
 from mrem.checks import Codes
 from mrem.cpu import vector
 from mrem.network.dynamics import descend
-from mrem.search.permutations import SwapPlan
+from mrem.search.permutations.mean_field import MeanField
+from mrem.search.permutations.plan import SwapPlan
 
 ORIGINS = ("fresh",) + ("crossover", "mutation") * 5 + ("reheat",) * 3
 COLD, WARM = 0.1, 0.7  # In units of the mean cost of a neuron's cheapest swap at a local minimum.
-TABU_STEPS = 3  # They cost as much as a sweep.
+FIELD_STEPS = 24, 60  # The fewest that pay, and as many as a first mean field gets.
 NEAR = 0.25  # Members that differ in fewer neurons than this share compete for one place.
 
 
@@ -44,9 +45,15 @@ class Swapper:
     state: Codes  # The best, without the idle neurons.
 
     def __init__(self, plan: SwapPlan, seed: int) -> None:
-        self.form, self.k, self.sweep_seconds = plan.form, plan.form.k, plan.sweep_seconds
+        self.plan, self.form, self.k, self.sweep_seconds = plan, plan.form, plan.form.k, plan.sweep_seconds
+        self.step_sweeps = plan.step_seconds / plan.sweep_seconds
+        self.fields_pay = self.k >= 60 and self.step_sweeps < 12 * plan.parts and not self.form.restricted
+        self.field: MeanField | None = None
+        self.tabu_steps = max(3 // plan.parts, 1)  # In a sweep.
         self.finish_seconds = 8 * plan.sweep_seconds
-        self.default_sweeps = int(min(20 * self.k**2, max(0.5 / plan.sweep_seconds, 100)))
+        self.default_sweeps = int(
+            min(20 * self.k**2, max(0.5 / plan.sweep_seconds, 100, 70 * self.step_sweeps * self.fields_pay))
+        )
         self.rng, self.chain = np.random.default_rng(seed), vector.SwapChain(plan.source, seed)
         self.chain.load(self._random())
         self.chain.quench(3 + 3000 // self.k)
@@ -62,17 +69,25 @@ class Swapper:
         self._judge(self.chain.codes())
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
-        if not self.phases:
-            self._begin_episode(max((1 - spent) / per_sweep, 1))
+        left = max((1 - spent) / per_sweep, 1)
+        if not self.phases and not self.field:
+            self._begin_episode(left)
+        if self.field:
+            return self._relax(self.field, sweeps, left)
         phase = self.phases.pop(0)
         done = min(sweeps, phase.sweeps)
         reached = phase.first + (phase.last - phase.first) * done / phase.sweeps
         if phase.tenure:
-            moves = TABU_STEPS * done
+            moves = self.tabu_steps * done
             self.chain.tabu(moves, phase.tenure)
         else:
             moves = self.chain.sweep(done, phase.first * self.unit, reached * self.unit)
-        tried = (moves if phase.tenure else 2 * done) * self.k * (self.k - 1) // 2
+        tried = (
+            (moves if phase.tenure else 2 * done)
+            * self.k
+            * (self.k - 1)
+            // (2 if phase.tenure else 2 * self.plan.parts)
+        )
         self.updates = self.updates[0] + tried, self.updates[1] + moves
         self.sweeps += done
         if done < phase.sweeps:
@@ -84,10 +99,13 @@ class Swapper:
         return done
 
     def finish(self) -> None:
+        if self.field and len(self.field.gains) < 5:
+            self._judge(self.field.codes())
+        self.field = None
         if self.phases:
             self.phases = []
             self._end_episode()
-        if self.sweeps > 20 * self.k:  # A descent on the true weights costs about k sweeps.
+        if self.sweeps > 20 * self.k * self.plan.parts:  # A descent on the true weights costs about k sweeps.
             codes = self.state.copy()
             if descend(self.form, codes):
                 self.state = codes
@@ -113,9 +131,38 @@ class Swapper:
                 self.recipe = Recipe(self.recipe.origin if origin == "fresh" else origin, tabu, level)
         if len(self.costs) < max(int(self.capacity), 2) and (len(self.costs) < 2 or rng.random() < 0.7):
             self.recipe = self.recipe._replace(origin="fresh")
-        self.chain.load(self._start(self.recipe.origin))
-        length = 25 + 0.6 * math.sqrt(self.sweeps) + 2e-5 / self.sweep_seconds
-        self.phases = self._phases(min(length, left / 2.5))
+        steps = min(FIELD_STEPS[1] + self.sweeps / self.step_sweeps / 3, 0.75 * left / self.step_sweeps, 1000)
+        if self.recipe.origin == "field":
+            self.recipe = self.recipe._replace(origin="fresh")
+        if self.fields_pay and steps >= FIELD_STEPS[0] and self._wants_field():
+            self.recipe, self.field = (
+                Recipe("field", self.recipe.tabu, self.recipe.level),
+                MeanField(self.plan, int(steps), rng),
+            )
+        else:
+            self._load(self._start(self.recipe.origin), left)
+
+    def _wants_field(self) -> bool:
+        """At first, and then in place of most fresh starts, as long as the best member came from one."""
+        leading = not self.costs or self.recipes[int(np.argmin(self.costs))].origin == "field"
+        return self.recipe.origin == "fresh" and (leading or self.rng.random() < 0.3)
+
+    def _relax(self, field: MeanField, sweeps: int, left: float) -> int:
+        seconds = 0.0
+        while field.gains and seconds < sweeps * self.sweep_seconds:
+            seconds += field.advance(sweeps * self.sweep_seconds - seconds)
+        done = max(round(seconds / self.sweep_seconds), 1)
+        self.sweeps += done
+        if not field.gains:
+            self.field, codes = None, field.codes()
+            self._judge(codes)
+            self._load(codes, left - done)
+        return done
+
+    def _load(self, codes: Codes, left: float) -> None:
+        self.chain.load(codes)
+        length = self.plan.parts * (25 + 0.6 * math.sqrt(self.sweeps)) + 2e-5 / self.sweep_seconds
+        self.phases = self._phases(min(length, max(left, 1) / 2.5))
 
     def _start(self, origin: str) -> Codes:
         if origin == "fresh":
@@ -137,6 +184,8 @@ class Swapper:
         origin, tabu, level = self.recipe
         if origin == "fresh":
             return _cooling(2 * length, _between(0.3, self.hottest, level))
+        if origin == "field":
+            return [Phase(int(length / 4) + 1, COLD, 0)]
         if origin == "reheat":
             hot = _between(0.2, self.hottest / 2, level)
             return [Phase(int(length / 8) + 1, hot, hot), *_cooling(length, hot)]

@@ -1,0 +1,1 @@
+"""Annealing: the dynamics with noise, which serves any network."""

@@ -1,0 +1,1 @@
+"""Moves of many neurons at once, for sparse networks with thresholds, such as pictures."""

@@ -1,0 +1,1 @@
+"""Networks whose neurons all take different states."""
