@@ -16,7 +16,7 @@ def check_size(n: int, k: int) -> None:
     ):
         if value > limit:
             raise ValueError(f"{value:,} {what} is past the limit of {limit:,}; split or shrink the problem.")
-    check_memory(n * (60 + 20 * k), "A problem of this size")
+    check_memory(n * (40 + 18 * k) + 24 * k * k, "A problem of this size")
 
 
 def check_memory(size: float, what: str) -> None:

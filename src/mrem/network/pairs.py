@@ -101,6 +101,9 @@ class Pairs:
         table = float(max(high, -values.min(), 1))
         return float(max(self.weights.max(), -self.weights.min())) * table * len(self.weights)
 
+    def with_pool(self, pool: Pool) -> "Pairs":
+        return Pairs(self.indptr, self.indices, self.weights, pool, self.table_of, self.dense)
+
     def tables(self) -> Codes:
         """`table_of`, spelled out."""
         return self.table_of if len(self.table_of) else np.zeros(len(self.indices), np.int32)

@@ -120,7 +120,7 @@ def _summed(ends: Integers, owners: Any, states: Any, costs: Floats, lengths: Co
 def _terms(ends: Integers, costs: Floats, shapes: Codes, table_of: Any, lengths: Codes, k: int) -> Terms:
     """Tables of these `shapes` lie end to end in `costs`, and `table_of` picks one for each row of `ends`."""
     if not len(ends) or not lengths.all():  # A network refuses a neuron without states.
-        ends, costs, shapes = ends[:0], np.zeros(k * k), np.full((1, 2), k, np.int32)
+        ends, costs, shapes = ends[:0], np.zeros(min(k, 2) ** 2), np.full((1, 2), min(k, 2), np.int32)
         table_of = slice(0)
     values, layout, index = pool_tables(costs, np.ascontiguousarray(shapes))
     index, ends = index[table_of], ends.astype(np.int32)

@@ -1,6 +1,6 @@
 """The terms that kernels read, and how they follow from weights and a similarity."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -37,13 +37,13 @@ def from_similarity(weights: Matrix, similarity: Floats) -> Terms:
     if even_weights and even_similarity:
         return Terms(oneway, None, own)
     if even_weights:
-        pairs = replace(oneway, pool=Pool.of([plus_transpose(similarity / -2)], [0]))
+        pairs = oneway.with_pool(Pool.of([plus_transpose(similarity / -2)], [0]))
     elif even_similarity:
         pairs = Pairs.of(plus_transpose(weights / 2), -similarity)
     else:
         transpose = weights.T if isinstance(weights, np.ndarray) else sparse.csr_array(weights.T)
         pairs = Pairs.of(weights / 2, -similarity.T) + Pairs.of(transpose / 2, -similarity)
-        pairs = replace(pairs, pool=Pool.of([-similarity.T, -similarity], [1, 0]))
+        pairs = pairs.with_pool(Pool.of([-similarity.T, -similarity], [1, 0]))
     return Terms(pairs, oneway, own)
 
 

@@ -30,6 +30,10 @@ class ClusteringTask(StateTask):
         self.sizes = None if sizes is None else Sizes.of(sizes, self.neurons, self.states)
         self.obvious = self._obvious_labels()
 
+    @property
+    def job_bytes(self) -> int:
+        return len(self.space) * (100 + 24 * self.k) + 3 * self.space.points.nbytes + 40 * self.k**2
+
     def searcher(self, seed: int, time_limit: float) -> Searcher:
         n, k = len(self.space), self.k
         bounds = np.full((k, 2), (0, n), np.int32)

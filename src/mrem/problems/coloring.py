@@ -36,6 +36,10 @@ class FewestTask(StateTask):
         clique = clique_size(self.form.view, by_degree[::-1][:100].repeat(2))
         return first, max(clique, min(int(first.max(initial=-1)) + 1, 3))
 
+    @property
+    def job_bytes(self) -> int:
+        return 150 * self.form.n + 10 * self.edges.nnz
+
     def searcher(self, seed: int, time_limit: float) -> Searcher:
         return FewestColours(self.form, *self.bounds, seed)
 

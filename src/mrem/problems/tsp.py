@@ -171,6 +171,10 @@ class TourTask:
     def plan(self) -> TourPlan | Solved:
         return prepare(self.cities)
 
+    @property
+    def job_bytes(self) -> int:
+        return 700 * len(self.cities)
+
     def searcher(self, seed: int, time_limit: float) -> Searcher:
         return Tourer(self.plan, seed) if isinstance(self.plan, TourPlan) else self.plan
 

@@ -10,7 +10,7 @@ from mrem.search.annealing.annealer import Annealer, SizedAnnealer
 from mrem.search.annealing.forests import ForestAnnealer
 from mrem.search.annealing.plan import Plan, annealing_plan, has_few_states, solved, table_plan, try_all
 from mrem.search.colours.colourer import Colourer, ColourPlan
-from mrem.search.passing.passer import Passer, PassingPlan
+from mrem.search.passing.passer import Passer, PassingPlan, suits_passing
 from mrem.search.permutations.plan import SwapPlan, assign
 from mrem.search.permutations.swapper import Swapper
 from mrem.search.protocols import Searcher
@@ -34,6 +34,14 @@ def prepare(form: Form, allowance: float) -> AnyPlan:
             allowance if isinstance(plan, Plan) and not plan.reduction.complete else math.inf,
         )
     return plan
+
+
+def job_bytes(form: Form) -> int:
+    """About how much memory a search needs, whichever method it gets."""
+    pairs, cells = form.pairs, form.n * form.k
+    messages = 2 * form.k * (form.k > 2 and suits_passing(form))
+    entries = len(pairs.weights) * (4 if pairs.dense else 30 + messages)
+    return cells * (32 if form.sizes else 20) + 80 * form.n + entries + 12 * len(pairs.pool.values)
 
 
 def searcher_for(plan: AnyPlan, seed: int) -> Searcher:

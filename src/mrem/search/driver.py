@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from operator import methodcaller
 from time import perf_counter, sleep
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from mrem.checks import Codes, Seed, real_number, resolve_seed, streams, whole_number
 from mrem.errors import Infeasible, Interrupted
 from mrem.jobs import Flag, count_jobs, map_jobs, uses_processes
+from mrem.limits import check_memory
 from mrem.network import Network
 from mrem.search.job import Budget, Job
 from mrem.search.network_task import NetworkTask
@@ -85,15 +87,18 @@ def solve(
         stop = search.run(seconds, work, progress)
         search.finish()
         record.tell()
+        if record.best:
+            return record.result(stop)
     except KeyboardInterrupt:
-        search.finish()
+        with suppress(KeyboardInterrupt):  # A second Ctrl-C skips the last descent.
+            search.finish()
         raise Interrupted(record.result("interrupted") if record.best else None) from None
-    if record.best is None:
-        raise Infeasible(
-            "No solution was found that avoids all that is forbidden. One may still exist: "
-            "allow more time or sweeps, or pass a feasible start."
-        )
-    return record.result(stop)
+    if stop == "optimal":
+        raise Infeasible("No solution exists: even the best one is forbidden.")
+    raise Infeasible(
+        "No solution was found that avoids all that is forbidden. One may still exist: "
+        "allow more time or sweeps, or pass a feasible start."
+    )
 
 
 def task_of(problem: Any) -> Task:
@@ -118,6 +123,7 @@ class Search:
 
     def set_up(self, start: Codes | None, time_limit: float) -> None:
         record = self.record
+        check_memory(self.n_jobs * record.task.job_bytes, f"This search, with n_jobs={self.n_jobs},")
         if start is not None:
             record.keep(start)
         for seed in streams(record.seed, self.n_jobs).tolist():

@@ -10,7 +10,7 @@ from mrem.checks import Codes
 from mrem.network import Network
 from mrem.network.form import Form
 from mrem.network.names import Names, encode
-from mrem.search.choice import prepare, searcher_for
+from mrem.search.choice import job_bytes, prepare, searcher_for
 from mrem.search.protocols import Searcher
 
 PREPARING_SHARE = 0.2  # Of a time limit, for preparation that the search could do without.
@@ -21,6 +21,10 @@ class StateTask(ABC):
 
     def __init__(self, neurons: Names, states: Names, noun: str, maximize: bool = False) -> None:
         self.neurons, self.states, self.noun, self.maximize = neurons, states, noun, maximize
+
+    @property
+    def job_bytes(self) -> int:
+        return 50 * len(self.neurons)
 
     def encode(self, start: Any, argument: str = "start") -> Codes:
         return encode(argument, start, self.neurons, self.states, self.noun)
@@ -49,6 +53,10 @@ class NetworkTask(StateTask):
         task = cls(network._form, network._neurons, network._states, noun)
         task.bound = network._bound
         return task
+
+    @property
+    def job_bytes(self) -> int:
+        return job_bytes(self.form)
 
     def searcher(self, seed: int, time_limit: float) -> Searcher:
         plan = self.plan = prepare(self.form, PREPARING_SHARE * time_limit)  # Workers get it with the task.

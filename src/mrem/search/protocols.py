@@ -62,6 +62,10 @@ class Task(Protocol):
     @property
     def neurons(self) -> Names: ...
 
+    @property
+    def job_bytes(self) -> int:
+        """About how much memory a searcher needs, with its plan."""
+
     def searcher(self, seed: int, time_limit: float) -> Searcher: ...
 
     def encode(self, start: Any) -> Codes:

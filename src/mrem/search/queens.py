@@ -35,7 +35,9 @@ class QueensSearcher:
         return 1
 
     def finish(self) -> None:
-        if not self.optimal:
+        if self.cost == math.inf:
+            self.state = self.board.columns()
+        elif not self.optimal:
             self.adopt(self.board.columns())
 
     def best(self) -> Codes:

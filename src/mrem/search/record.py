@@ -47,8 +47,8 @@ class Record:
         """Judge an answer on the user's own numbers."""
         cost = self.sign * self.task.objective(codes)
         if cost < math.inf and (self.best is None or cost <= self.best[0]):
-            self.best = cost, codes
             self.note(self.seconds(), cost)
+            self.best = cost, codes
 
     def look(self, searcher: Searcher) -> str | None:
         """Take note of the leading searcher. Return a reason to stop, if the target or callback gives one."""

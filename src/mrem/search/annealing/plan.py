@@ -1,7 +1,7 @@
 """Prepare what all annealers of a network share, unless its optimum comes to light on the way."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -102,7 +102,7 @@ def finite_form(form: Form) -> tuple[Form, Floats]:
     if not finite.all():
         # A forbidden entry costs more than all else together, so any feasible state beats any other.
         penalty = np.repeat(np.where(high > -np.inf, high, 0) + 2 * heat.sum(), heights * widths)
-        pairs = replace(pairs, pool=Pool(np.where(finite, values, penalty), pairs.pool.layout))
+        pairs = pairs.with_pool(Pool(np.where(finite, values, penalty), pairs.pool.layout))
     heat /= np.sqrt(np.maximum(np.diff(pairs.indptr), 1))  # Terms of mixed sign add like a random walk.
     return form.with_pairs(pairs), heat
 

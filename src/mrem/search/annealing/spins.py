@@ -12,7 +12,8 @@ from mrem.network.matrices import from_entries
 from mrem.network.pairs import Pairs, Pool
 from mrem_ext import eliminate
 
-PRODUCT = np.array([[1.0, -1.0], [-1.0, 1.0]])
+SPINS = np.array([-1.0, 1.0])
+PRODUCT = np.outer(SPINS, SPINS)
 
 WORTHWHILE = 0.02  # The share of the spins that a pass must remove to pay for itself.
 MAX_PASSES = 40
@@ -25,14 +26,14 @@ def spin_form(form: Form) -> Form:
     coupling, tilt = ((t00 - t01) + (t11 - t10)) / 4, ((t01 - t00) + (t11 - t10)) / 4
     field = (form.unary[:, 1] - form.unary[:, 0]) / 2 + pairs.row_sums(tilt)
     if len(pool) == 1:
-        pairs = replace(pairs, pool=Pool.of([coupling[0] * PRODUCT], [0]))
+        pairs = pairs.with_pool(Pool((coupling[0] * PRODUCT).ravel(), pool.layout))
     else:
         pairs = Pairs.of(pairs.matrix(coupling), PRODUCT)
     pinned = np.isinf(field)
     if pinned.any():  # Any field beyond the reach of the neighbours pins as well.
         reach = pairs.row_sums(np.abs(pairs.pool.values[:1]), absolute=True)
         field[pinned] = np.copysign(np.where(reach > 0, 4 * reach, 1), field)[pinned]
-    return Form(pairs, np.column_stack([-field, field]))
+    return Form(pairs, field[:, None] * SPINS)
 
 
 @dataclass(frozen=True)
@@ -102,5 +103,5 @@ def _remove(reduction: Reduction, removed: NDArray[np.bool_]) -> Reduction:
     )
     heads, tails, couplings, field = eliminate.remove(form.view, removed.view(np.uint8))
     half = from_entries(np.minimum(heads, tails), np.maximum(heads, tails), couplings, len(field))
-    core = Form(Pairs.of(half + half.T, PRODUCT), np.column_stack([-field, field]))
+    core = Form(Pairs.of(half + half.T, PRODUCT), field[:, None] * SPINS)
     return Reduction(core, names[~removed], (*reduction.removals, removal))

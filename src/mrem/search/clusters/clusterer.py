@@ -24,6 +24,8 @@ class Clusterer:
     kept: list[Any] | None  # The best partition of this level, as saved.
     failures: int  # Jumps since it last improved.
     jumping: bool  # Whether the last descent has ended.
+    draft: Codes  # The best labels of the first sample's points, until there is a `state`.
+    torn = False  # Whether Ctrl-C has left the partition half changed.
     level = -1
 
     def __init__(self, space: Space, objective: Objective, sizes: Codes, seed: int) -> None:
@@ -42,7 +44,8 @@ class Clusterer:
         self._estimate_seconds(n, k)
         self.cost, self.state, self.work = math.inf, None, 0.0
         self._open_level()
-        self.partition.load(seeded(self.partition.space, self.partition.sizes, self.rng))
+        self.draft = seeded(self.partition.space, self.partition.sizes, self.rng)
+        self.partition.load(self.draft)
 
     def _estimate_seconds(self, n: int, k: int) -> None:
         if self.space.metric == "sqeuclidean":
@@ -68,14 +71,21 @@ class Clusterer:
         return self.partition.tried, self.partition.accepted
 
     def advance(self, sweeps: int, spent: float, per_sweep: float) -> int:
-        seconds = 0.0
+        seconds, self.torn = 0.0, True
         while seconds < sweeps * self.sweep_seconds and not self.optimal:
             seconds += self._step(spent + seconds / self.sweep_seconds * per_sweep)
-        self.work += seconds
+        self.work, self.torn = self.work + seconds, False
         return max(sweeps, int(seconds / self.sweep_seconds))
 
     def finish(self) -> None:
         """The last descent may take a twentieth of the work so far."""
+        if self.torn and self.state is not None:
+            return
+        if self.torn:
+            self.samples = sorted({len(self.draft), len(self.space)})
+            self._open_level()
+            self.partition.load(self.draft)
+        self.torn = True
         if len(self.samples) > 1 or self.state is None:
             self._extend(len(self.space))
         if self.kept:
@@ -90,6 +100,7 @@ class Clusterer:
                 if thorough:
                     break
                 self.descent.thorough = True
+        self.torn = False
 
     def best(self) -> Codes:
         if self.state is None:
@@ -105,12 +116,13 @@ class Clusterer:
             self.objective.of(self.space.within(codes, k), np.bincount(codes, minlength=k)).sum()
         )
         if cost < self.cost - 1e-12 * abs(cost):
+            self.cost, self.state, self.kept, self.least, self.torn = cost, codes, None, math.inf, True
             if len(self.samples) > 1:
                 self.samples = self.samples[-1:]
                 self._open_level()
-            self.cost, self.state, self.kept, self.least = cost, codes, None, math.inf
             self.partition.load(codes)
             self.descent.begin()
+            self.torn = False
 
     def _step(self, spent: float) -> float:
         sampling = len(self.samples) > 1
@@ -143,6 +155,8 @@ class Clusterer:
         self.failures = 0 if descent.cost < self.least - 10 * margin else self.failures + 1
         if descent.cost < self.least or self.kept is None:
             self.least, self.kept = descent.cost, partition.save()
+            if self.state is None:
+                self.draft = partition.labels[: len(self.draft)].copy()
         else:
             partition.restore(self.kept)
         self.jumping = True

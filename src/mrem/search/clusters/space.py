@@ -70,12 +70,16 @@ class Space:
 
     def rows(self, indices: Indices) -> Floats:
         """The distances from some of these points to all, with zero to themselves."""
-        rows = self.to(self.points[indices])
-        rows[np.arange(len(indices)), indices] = 0
+        return self.checked(self.points[indices], (np.arange(len(indices)), indices))
+
+    def checked(self, queries: NDArray[Any], same: Any = slice(0)) -> Floats:
+        """`to`, with zeros at the places `same`. It refuses a distance that is not finite."""
+        rows = self.to(queries)
+        rows[same] = 0
         if not self.native and not np.isfinite(rows).all():
             i, j = np.argwhere(~np.isfinite(rows))[0]
             raise ValueError(
-                f"metric gives {rows[i, j]} between {self.points[indices[i]]} and {self.points[j]}; "
+                f"metric gives {rows[i, j]} between {queries[i]} and {self.points[j]}; "
                 "remove one of these points, or choose another metric."
             )
         return rows
@@ -105,9 +109,12 @@ class Space:
                 offsets -= offsets.mean(axis=0)
                 sums[c] = len(members) * np.einsum("ij,ij->", offsets, offsets)
                 continue
-            part = self.subset(members)
-            for block in part.blocks(len(members)):
-                sums[c] += part.rows(np.arange(block.start, block.stop))[:, : len(members)].sum() / 2
+            for first in range(0, len(members), 1024):  # Each pair once, but for those within a group.
+                group, rest = self.subset(members[first : first + 1024]), self.subset(members[first + 1024 :])
+                for block in group.blocks(len(group)):
+                    sums[c] += group.rows(np.arange(block.start, block.stop))[:, : len(group)].sum() / 2
+                for block in rest.blocks(len(group) if len(rest) else 0):
+                    sums[c] += rest.checked(group.points[block])[:, : len(rest)].sum()
         return sums
 
     def sums_from(self, queries: NDArray[Any], labels: Codes, k: int) -> Floats:

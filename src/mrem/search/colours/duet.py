@@ -25,7 +25,7 @@ def default_sweeps(form: Form) -> int:
 class Duet:
     """Two colourings that breed, with tabu search on each child (Moalic and Gondran, 2018).
 
-    When they have become alike, or if breeding brings nothing, they start afresh with searches of another length.
+    Once they are alike, or breeding brings nothing, they start afresh with searches of another length.
     """
 
     def __init__(

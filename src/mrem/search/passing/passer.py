@@ -35,7 +35,7 @@ class PassingPlan:
 
     @classmethod
     def of(cls, form: Form) -> "PassingPlan | None":
-        if not _suits_passing(form):
+        if not suits_passing(form):
             return None
         core, heat = finite_form(form)
         return cls(form, core, float(heat.mean()) or 1.0, _attracts(form))
@@ -161,15 +161,17 @@ class Passer:
         self.optimal = self.cost < math.inf and self.plan.core.view.at_bound(self.state)
 
 
-def _suits_passing(form: Form) -> bool:
+def suits_passing(form: Form) -> bool:
     """Messages need few neighbours and some thresholds. With two states, the neurons must attract."""
     pairs = form.pairs
     if pairs.dense or not 0 < len(pairs.weights) <= min(PASSING_DEGREE * form.n, MAX_CELLS // form.k):
         return False
+    if form.view.kind == "two states" and form.n <= 1000:
+        return False
     sample = form.unary[:: form.n // 1000 + 1]
     if (sample == sample[:, :1]).all() or not 1e-30 < np.abs(pairs.weights).max() < 1e30:
         return False
-    return form.view.kind != "two states" or (form.n > 1000 and _attracts(form))
+    return form.view.kind != "two states" or _attracts(form)
 
 
 def _attracts(form: Form) -> bool:

@@ -93,6 +93,8 @@ def _stops(cities: Cities) -> tuple[Floats, Codes]:
         return data, stop_of.astype(np.int32)
     if cities.formula == "matrix" or cities.rounding != "exact" or not n:  # Rounding may reward a detour.
         return data, np.arange(n, dtype=np.int32)
+    if np.diff(np.sort(sum(axis * 0.7**place for place, axis in enumerate(data.T[:3])))).all():
+        return data, np.arange(n, dtype=np.int32)
     keys = np.column_stack([np.zeros(n), data])
     keys[list(cities.ends or ()), 0] = (1, 2) if cities.ends else ()
     order = np.lexsort(keys.T)
@@ -159,11 +161,12 @@ def _tree(points: Floats) -> Any:
 
 
 def _nearest(metric: Metric, nodes: Codes, points: Floats | None, norm: float | None) -> Codes:
+    """The nodes are taken in slices, between which Ctrl-C is heard."""
     if points is None or len(nodes) < 100:
-        rows = 2**21 // len(nodes) + 1  # Ctrl-C is heard between two slices.
+        rows = 2**21 // len(nodes) + 1
         return np.vstack(
             [nearest(metric, nodes, i, min(i + rows, len(nodes))) for i in range(0, len(nodes), rows)]
         )
-    points = points[nodes]
-    count = CANDIDATES + 1 if len(nodes) == len(metric) else 6
-    return nodes[_tree(points).query(points, count, p=norm)[1]]
+    tree, count = _tree(points[nodes]), CANDIDATES + 1 if len(nodes) == len(metric) else 6
+    slices = np.array_split(tree.data, len(nodes) // max(2**16 // points.shape[1] ** 3, 20) + 1)
+    return np.vstack([nodes[tree.query(part, count, p=norm)[1]] for part in slices])
