@@ -1,4 +1,4 @@
-"""Build the kernels. MREM_CHECKED=1 turns bounds checks on, and MREM_PROFILE=1 keeps symbols and lines."""
+"""Build the kernels. docs/development.md explains MREM_CHECKED, MREM_SANITIZE and MREM_PROFILE."""
 
 import os
 import sysconfig
@@ -8,14 +8,15 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 KERNELS = Path("mrem_ext")
-CHECKED, PROFILE = (os.environ.get(name) == "1" for name in ("MREM_CHECKED", "MREM_PROFILE"))
-BUILD = f"build{'/checked' * CHECKED}{'/profile' * PROFILE}"
+CHECKED, SANITIZE, PROFILE = (os.getenv(f"MREM_{name}") == "1" for name in ("CHECKED", "SANITIZE", "PROFILE"))
+BUILD = f"build{'/checked' * CHECKED}{'/sanitize' * SANITIZE}{'/profile' * PROFILE}"
 MSVC = sysconfig.get_platform().startswith("win")
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 
 # No fused multiply-add, so that every instruction set gives the same bits.
 GCC_FLAGS = ["-O3", "-g" if PROFILE else "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
 FLAGS = ["/O2", "/fp:precise", "/utf-8"] if MSVC else GCC_FLAGS
+SANITIZERS = ["-O1", "-g1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mbmi"]
 
 
@@ -24,7 +25,8 @@ def extension(source: Path) -> Extension:
         f"{'mrem' if source.stem == 'cython_api' else 'mrem_ext'}.{source.stem}",
         [source.as_posix()],
         depends=[path.as_posix() for path in KERNELS.glob("*.px[di]")],
-        extra_compile_args=FLAGS + (AVX2_FLAGS if source.stem.endswith("_avx2") else []),
+        extra_compile_args=FLAGS + AVX2_FLAGS * source.stem.endswith("_avx2") + SANITIZERS * SANITIZE,
+        extra_link_args=SANITIZERS * SANITIZE,
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
     )

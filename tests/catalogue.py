@@ -29,7 +29,7 @@ RECIPES = {
     "cut": (MaxCut, graph(60, 8)),
     "cut in three": (lambda weights: MaxCut(weights, 3), graph(40, 12)),
     "qubo": (
-        lambda gains, costs: Qubo(np.subtract(costs, gains, dtype=float)),
+        lambda gains, costs: Qubo(costs - np.median(gains).astype(float)),
         symmetric(30),
         numbers(30, 30),
     ),

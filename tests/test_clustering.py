@@ -306,3 +306,28 @@ def test_the_papers_experiment(tmp_path):
     best = solve(Clustering(example["generated_samples"](), 5, objective="sum"), sweeps=5000, seed=0)
     assert runs.energy.min() == pytest.approx(best.objective)
     assert (tmp_path / "figures.png").stat().st_size > 10_000
+
+
+def test_a_size_limit_holds_on_every_route():
+    points, model = [[0], [1], [2], [30]], MREMClustering(2, metric="sqeuclidean", size_max=2)
+    routes = model.fit_predict(points), model.labels_, model.result_.solution
+    assert [labels.tolist() for labels in routes] == [[0, 0, 1, 1]] * 3
+    assert model.energy_ == 392.5
+
+
+@pytest.mark.parametrize("k", [2, 5, 20])
+def test_transport_is_exact_for_many_neurons(k):
+    costs, sizes = (
+        np.random.default_rng(k).normal(np.arange(k), size=(700, k)),
+        np.full((k, 2), 700 // k, np.int32),
+    )
+    states, slots = transport(costs, sizes, np.zeros(k)), costs.repeat(700 // k, axis=1)
+    assert costs[np.arange(700), states].sum() == pytest.approx(
+        slots[optimize.linear_sum_assignment(slots)].sum()
+    )
+
+
+def test_the_objective_of_a_large_cluster():
+    points = np.random.default_rng(0).random((2500, 3))
+    problem = Clustering(points, 1, objective="sum")
+    assert problem.objective(np.zeros(2500, int)) == pytest.approx(pairwise_distances(points).sum() / 2)

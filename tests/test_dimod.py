@@ -78,3 +78,11 @@ def test_discrete_models(seed, cases):
     assert MREMSampler().sample_dqm(dqm, num_reads=2).first.energy == pytest.approx(
         dqm.energies(everything).min()
     )
+
+
+def test_each_energy_stands_beside_its_own_sample():
+    samples = MREMSampler().sample_qubo({(0, 0): -1, (1, 1): -2, (0, 1): 7}, num_reads=20, num_sweeps=1)
+    energies = {(0, 0): 0, (1, 0): -1, (0, 1): -2, (1, 1): 4}
+    assert [row.energy for row in samples.data()] == [
+        energies[row.sample[0], row.sample[1]] for row in samples.data()
+    ]

@@ -2,6 +2,7 @@
 
 import pickle
 from importlib import import_module
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,10 +11,15 @@ from hypothesis import strategies as st
 from oracle import Model
 from samples import models, network, permitted_state, random_graph, seeds
 
+from mrem.network.pairs import Pool
+from mrem.problems import Coloring
 from mrem.search.annealing.plan import annealing_plan
 from mrem.search.annealing.spins import reduce, spin_form
 from mrem_ext import exact
 from mrem_ext.cpu import has_avx2
+from mrem_ext.fusion import Fusion
+from mrem_ext.greedy import most_constrained_first
+from mrem_ext.pooling import pool_tables
 from mrem_ext.recombine import merge
 
 BUILDS = [import_module(f"mrem_ext.vector_{name}") for name in ["baseline"] + ["avx2"] * bool(has_avx2())]
@@ -100,3 +106,59 @@ def test_removing_spins_keeps_the_optimum(seed, degree, field, heavy):
     model = Model(random_graph(14, degree, seed, draw).toarray(), rng.integers(-2, 3, (2, 2)), T)
     reduction = reduce(spin_form(network(model, as_sparse=seed % 2)._form), np.inf)
     assert model.energy(reduction.lift(exact.try_all(reduction.core.view))) == model.least()
+
+
+@given(seeds, st.integers(2, 4), st.sampled_from([1, 0.1]))
+def test_a_fusion_moves_the_best_set(seed, k, scale):
+    rng, levels = np.random.default_rng(seed), np.arange(k)
+    W = scale * random_graph(9, 4, seed, lambda rng, count: rng.integers(1, 4, count)).toarray()
+    model = Model(W, -abs(levels[:, None] - levels), scale * rng.integers(9, size=(9, k)))
+    state, fusion = rng.integers(k, size=9, dtype=np.int32), Fusion(network(model, True)._form.view)
+    for proposal in np.full_like(state, rng.integers(k)), (state + 1).clip(0, k - 1):
+        fusion.begin(state, proposal)
+        while not fusion.advance(1):
+            fusion = pickle.loads(pickle.dumps(fusion))
+        least = min(model.energy(np.where(moved, proposal, state)) for moved in product([0, 1], repeat=9))
+        assert model.energy(np.where(fusion.movers(), proposal, state)) == pytest.approx(least)
+
+
+@given(models(), seeds)
+def test_a_fusion_never_climbs(model, seed):
+    state, proposal = (np.array(permitted_state(model, s), np.int32) for s in (seed, seed + 1))
+    fusion = Fusion(network(model, as_sparse=True)._form.view)
+    fusion.begin(state, proposal)
+    assert fusion.advance(10**9)
+    assert model.energy(np.where(fusion.movers(), proposal, state)) <= model.energy(state)
+
+
+@given(seeds)
+def test_a_pool_holds_each_table_once(seed):
+    rng = np.random.default_rng(seed)
+    shapes = rng.integers(1, 3, (30, 2), np.int32)
+    tables = [rng.choice([0, np.inf], shape) for shape in shapes]
+    values, layout, index = pool_tables(np.concatenate(tables, axis=None), shapes)
+    pool = Pool(values, layout)
+    for table, place in zip(tables, index, strict=True):
+        assert np.array_equal(pool.table(place), table)
+        assert np.array_equal(pool.table(layout[place, 3]), table.T)
+    assert len(pool) == len({(t.shape, t.tobytes()) for table in tables for t in (table, table.T)})
+
+
+@given(seeds, st.integers(1, 12))
+def test_the_most_constrained_node_is_coloured_first(seed, degree):
+    edges, order = (
+        random_graph(25, degree, seed),
+        np.random.default_rng(seed).permutation(25).astype(np.int32),
+    )
+    neighbours, colours = edges.toarray() != 0, np.full(25, -1)
+
+    def saturation(i):
+        """A colour above a node's degree counts each time, which saves memory."""
+        seen = colours[neighbours[i] & (colours >= 0)]
+        return len(set(seen[seen <= neighbours[i].sum()])) + np.sum(seen > neighbours[i].sum())
+
+    for _ in range(25):
+        i = max(order[colours[order] < 0][::-1], key=saturation)
+        colours[i] = min(set(range(25)) - set(colours[neighbours[i]]))
+    form = Coloring(edges).task.form
+    assert most_constrained_first(form.view, order).tolist() == colours.tolist()

@@ -10,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracle import Model, all_energies, table_energy
 from samples import WORKED, models, network, random_graph, random_tables, seeds
-from scipy import optimize
+from scipy import optimize, sparse
 
 from mrem import Infeasible, Network, solve
 from mrem.problems import Qap, Queens
+from mrem.search.permutations.mean_field import MeanField
+from mrem.search.permutations.plan import SwapPlan
 
 
 def random_sizes(seed, n, k):
@@ -250,3 +252,33 @@ def test_the_queens_network_counts_attacks(columns):
 def test_an_unfinished_board_is_counted_truly():
     result = solve(Queens(100_000), sweeps=1, seed=0)
     assert result.objective == Queens(100_000).objective(result.solution) > 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_exchanges_among_many_neurons_match_the_oracle(seed):
+    n, rng, sizes = 150, np.random.default_rng(seed), [(50, 50)] * 3
+    model = Model(random_graph(n, 4, seed).toarray(), np.eye(3), rng.integers(3, size=(n, 3)))
+    state = start = rng.permutation(np.arange(n) % 3).tolist()
+    for i in range(40):
+        state = step(model.energy, state, 37 * i % n, sizes, "full")
+    order = [37 * i % n for i in range(n)]
+    assert network(model, True, sizes=50).run(start, order=order, max_steps=40).state.tolist() == state
+
+
+def test_a_mean_field_finds_a_planted_assignment():
+    rng = np.random.default_rng(0)
+    weights, hidden = rng.normal(size=(70, 70)), rng.permutation(70)
+    distance = -weights[np.ix_(hidden.argsort(), hidden.argsort())]
+    hints = -8.0 * (hidden[:, None] == np.arange(70)) * (np.arange(70) < 20)[:, None]
+    plan = SwapPlan.of(Qap(weights, distance).network.replace(thresholds=hints)._form)
+    field = MeanField(plan, 40, rng)
+    while field.gains:
+        field.advance(0)
+    assert field.codes().tolist() == hidden.tolist()
+
+
+def test_an_assignment_that_outlasts_its_time_is_still_valid():
+    ranks = np.arange(900.0)
+    net = Network(sparse.csr_array((900, 900)), np.eye(900), np.outer(ranks, ranks), sizes=1)
+    assert sorted(solve(net, time_limit=1e-3).solution) == ranks.tolist()
+    assert solve(net).solution.tolist() == ranks[::-1].tolist()

@@ -150,6 +150,47 @@ def test_wcsp_functions_add_up(saved):
     assert [net.energy(s) for s in ([0, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1])] == [5, 25, np.inf, np.inf]
 
 
+@pytest.mark.parametrize(
+    "header", ["7 2 2 1 99", "my name, v2 2 2 1 99", "Title / x / 2 / 2 / 1 / 99", "run 7 2 2 1 99"]
+)
+def test_a_wcsp_name_may_be_anything(saved, header):
+    assert solve(read_wcsp(saved(f"{header} / 2 2 / 2 0 1 5 1 / 1 0 3"))).objective == 3
+
+
+def test_a_wcsp_bound_limits_the_total(saved):
+    path = saved("x 2 2 2 6 / 2 2 / 1 0 3 0 / 1 1 3 0")
+    with pytest.raises(Infeasible, match="No solution exists"):
+        solve(read_wcsp(path))
+    assert solve(read_wcsp(path, bounded=False)).objective == 6
+
+
+@given(seeds)
+def test_both_formats_give_the_sum_of_their_functions(tmp_path_factory, seed):
+    rng, path = np.random.default_rng(seed), tmp_path_factory.getbasetemp() / "model.txt"
+    lengths = rng.integers(1, 4, 4)
+    scopes = [rng.permutation(4)[: rng.integers(3)] for _ in range(rng.integers(9))]
+    costs = [rng.integers(9, size=lengths[scope]) for scope in scopes]
+    uai = ["MARKOV 4", *lengths, len(scopes), *(word for scope in scopes for word in (len(scope), *scope))]
+    wcsp = ["x 4 3", len(scopes), 999, *lengths]
+    for scope, table in zip(scopes, costs, strict=True):
+        uai += [table.size, *np.exp(-table).flat]
+        rows = [(*cell, cost) for cell, cost in np.ndenumerate(table) if cost != 4]
+        wcsp += [len(scope), *scope, 4, len(rows), *(word for row in rows for word in row)]
+    state = rng.integers(lengths)
+    for read, words in (read_uai, uai), (read_wcsp, wcsp):
+        path.write_text(" ".join(map(str, words)))
+        total = sum(table[tuple(state[scope])] for scope, table in zip(scopes, costs, strict=True))
+        assert read(path).energy(state) == pytest.approx(total)
+
+
+def test_an_edge_names_existing_neurons():
+    unary, disagreement = [[0, 3], [1, 0]], [[0, 2], [2, 0]]
+    result = solve(Network.from_tables(unary, {(1, 0): disagreement}))
+    assert (result.solution.tolist(), result.objective) == ([0, 0], 1)
+    with pytest.raises(ValueError, match="names neuron 2"):
+        Network.from_tables(unary, {(0, 2): disagreement})
+
+
 def test_an_answer_never_reaches_the_bound(saved):
     with pytest.raises(Infeasible):
         solve(read_wcsp(saved("x 2 2 1 5 / 2 2 / 2 0 1 5 0")))

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrem.checks import Floats
-from mrem.limits import check_size
+from mrem.limits import check_memory, check_size
 
 PathLike = str | os.PathLike[str]
 
@@ -32,18 +32,24 @@ class Source:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
-            with opener(self.path, "rt", encoding="utf-8-sig", errors="replace") as file:
-                self.raw: str = file.read(MAX_CHARACTERS)
+            self.raw = "".join(self._read())
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             self.fail(None, f"it is not a whole gzip file ({error}); fetch or pack it again")
-        if len(self.raw) == MAX_CHARACTERS:
-            self.fail(
-                None, f"it is past the limit of {MAX_CHARACTERS:,} characters; build the problem in Python"
-            )
         if "\0" in self.raw:
             self.fail(1, "it is not plain text; save it as UTF-8")
+
+    def _read(self) -> Iterator[str]:
+        opener, length = gzip.open if self.path.suffix.lower() == ".gz" else open, 0
+        with opener(self.path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            while block := file.read(2**20):
+                length += len(block)
+                if length > MAX_CHARACTERS:
+                    self.fail(
+                        None, f"it is past the limit of {MAX_CHARACTERS:,} characters; use Python's arrays"
+                    )
+                check_memory(10 * length, f"Reading {self.path}")
+                yield block
 
     @cached_property
     def text(self) -> str:

@@ -9,7 +9,7 @@ from scipy import linalg
 from mrem.checks import Codes, Floats
 from mrem.cpu import vector
 from mrem.jobs import Flag
-from mrem.limits import MAX_CELLS
+from mrem.limits import MAX_CELLS, check_memory
 from mrem.network import Network
 from mrem.network.names import Names
 from mrem.network.network import assemble
@@ -95,6 +95,7 @@ def _independent(stored: Stored, k: int) -> tuple[Stored, Floats]:
     basis, gram, first = stored[:, :0].copy(), np.empty((0, 0)), 0
     if min(stored.shape[1], full) > MAX_RANK:
         raise ValueError(f"{stored.shape[1]:,} patterns of this size is past the limit of {MAX_RANK:,}.")
+    check_memory(40 * min(stored.shape[1], full) ** 2, "The projection rule")
     while first < stored.shape[1] and len(gram) < full:
         batch = stored[:, first : first + max(BATCH, len(gram))]
         first += batch.shape[1]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mrem.checks import Codes, Seed, one_of, resolve_seed, streams
 from mrem.jobs import Flag, count_jobs, map_jobs
-from mrem.limits import check_size
+from mrem.limits import check_memory, check_size
 from mrem.models.learning import Hebb, Projection
 from mrem.models.patterns import as_array, encode, spell
 from mrem.network import Network
@@ -61,6 +61,7 @@ class Memory:
         self._learn(array.copy())
 
     def _learn(self, patterns: NDArray[Any]) -> None:
+        check_memory(30 * patterns.size, "This memory")
         values = patterns.ravel() if patterns.dtype == object else np.unique(patterns)
         states = sorted_names("patterns", values.tolist()) if self._given is None else self._given
         k = len(states)

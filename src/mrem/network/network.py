@@ -20,7 +20,7 @@ from mrem.checks import (
 )
 from mrem.errors import Infeasible
 from mrem.jobs import count_jobs
-from mrem.limits import MAX_CELLS, check_size
+from mrem.limits import MAX_CELLS, check_memory, check_size
 from mrem.network import terms
 from mrem.network.dynamics import RULES, Dynamics, Run, Runs
 from mrem.network.form import Form
@@ -266,6 +266,7 @@ class Network:
         count = whole_number("count", count, 0)
         if count * max(self._form.n, 8) > MAX_CELLS:
             raise ValueError(f"count={count} needs over {MAX_CELLS:,} values in memory; run fewer at a time.")
+        check_memory(count * (40 + 12 * self._form.n), f"count={count}")
         rule = self._rule if rule is None else one_of("rule", rule, RULES)
         scores = self._oneway if rule == "simplified" else self._form
         if self._form.sizes and isinstance(order, str) and order == "synchronous":
