@@ -29,7 +29,9 @@ cdef class Passing:
         values, layout = view.arrays[4:6]
         self.first_rows = np.cumsum(layout[:, 1]) - layout[:, 1]
         tables = np.zeros((layout[:, 1].sum(), self.width), np.float32)
-        tables[np.arange(self.width) < np.repeat(layout[:, 2], layout[:, 1])[:, None]] = values / unit
+        values = values - np.minimum.reduceat(values, layout[:, 0]).repeat(layout[:, 1] * layout[:, 2])
+        filled = np.arange(self.width) < np.repeat(layout[:, 2], layout[:, 1])[:, None]
+        tables[filled] = values.clip(max=FAR * unit) / unit
         self.tables, self.unary = tables, np.full((net.n, self.width), FAR, np.float32)
         self.belief, self.source = np.empty((2, self.width), np.float32)
         self.state, self.active = np.zeros(net.n, np.int32), np.empty(self.width + 1, np.int32)

@@ -1,5 +1,6 @@
 """Fuzz the readers with atheris: `make fuzz`. Any file must be solved, or refused with its name."""
 
+import re
 import sys
 import tempfile
 import warnings
@@ -64,9 +65,10 @@ def check(data, path):
     if read in (io.read_places, io.read_points):
         with mock.patch("mrem.io.sheet.read_columns", return_value=None):
             slow = outcome(read, path)
-        assert numbers_of(problem) == numbers_of(slow) or (
-            isinstance(slow, str) and not isinstance(problem, str)
-        )
+        bare_comma = re.search(
+            r"holds '(\S*,|[-+]?,\S*|\S*,[eE]\S*)'", str(slow)
+        )  # NumPy reads 6, and ,5 too.
+        assert bare_comma or numbers_of(problem) == numbers_of(slow)
     if read is io.read_graph and not isinstance(problem, str) and problem.shape[0] < 1000:
         assert np.isfinite(problem.data).all() and not (problem != problem.T).nnz
     if hasattr(problem, "task") or isinstance(problem, mrem.Network):

@@ -331,3 +331,15 @@ def test_the_objective_of_a_large_cluster():
     points = np.random.default_rng(0).random((2500, 3))
     problem = Clustering(points, 1, objective="sum")
     assert problem.objective(np.zeros(2500, int)) == pytest.approx(pairwise_distances(points).sum() / 2)
+
+
+@pytest.mark.parametrize("date", ["2024-01-05", "05.01.2024", "45296"])
+def test_dates_are_left_out(saved, date):
+    points = read_points(saved(f"```csv / mass,Sale date / 0.5,{date} / 7,{date} / ```"))
+    assert points.values.tolist() == [[0.5], [7]]
+    assert "left out: 'Sale date'" in points.reading
+
+
+def test_a_second_fit_keeps_nothing_of_the_first():
+    model = MREMClustering(2).fit([[0.0], [1], [5]])
+    assert not hasattr(model.set_params(metric="precomputed").fit(1 - np.eye(3)), "cluster_centers_")

@@ -113,6 +113,7 @@ class MREMClustering(ClusterMixin, BaseEstimator):
             warnings.warn(
                 f"All max_clusters={k} clusters are in use; raise it, or the threshold.", stacklevel=2
             )
+        self.__dict__.pop("cluster_centers_", None)
         if X.dtype.kind == "f" and self.metric != "precomputed":
             sums = np.column_stack([np.bincount(self.labels_, column) for column in X.T])
             self.cluster_centers_ = sums / np.maximum(np.bincount(self.labels_), 1)[:, None]

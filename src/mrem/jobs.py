@@ -52,6 +52,9 @@ def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, ca
         return [function(item) for item in items]
     import joblib
 
+    if client := getattr(active_backend(), "client", None):
+        # Dask's own client spares the polling of a joblib call; see the `dask` benchmark.
+        return client.gather(client.map(function, list(items), pure=False))
     try:
         return joblib.Parallel(n_jobs, prefer="threads", batch_size=1)(
             joblib.delayed(function)(item) for item in items

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+|\.)?|\.\d+)([eE][-+]?\d+)?°?", re.ASCII)
-NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d[\d\s,.']*([eE][-+]?\d+)?[-%°)$€£]?")  # Meant as a number, at least.
+# What is meant as a number, at least. A date such as 5.1.2024 is not.
+NUMERIC = re.compile(r"(?!\d\d?\.\d\d?\.\d)[-+−(]?[$€£]?\.?\d[\d\s,.']*([eE][-+]?\d+)?[-%°)$€£]?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 PLAIN = str.maketrans(",−", ".-", "°")
+NOT_SPACES = "#`\t\v\f\x1c\x1d\x1e\x1f"  # Among spaces, NumPy and `Sheet` take these differently.
 SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 
 
@@ -39,7 +41,7 @@ def read_columns(body: str, first: Sequence[str], delimiter: str) -> list[NDArra
     """
     kinds = [float if NUMBER.fullmatch(cell) else object for cell in first]
     spaced = delimiter == " "
-    if float not in kinds or (spaced and ("#" in body or "\t" in body)):
+    if float not in kinds or (spaced and (not body.isascii() or any(mark in body for mark in NOT_SPACES))):
         return None
     if not spaced and '"' in body and ' "' in body:  # NumPy takes a quote after a space for text.
         return None

@@ -1,11 +1,15 @@
 """A table with a row for each point to cluster."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mrem.checks import Floats
+from mrem.io.cells import words_of
 from mrem.io.sheet import Sheet
 from mrem.io.text import PathLike, Source
+
+SERIAL_DATE = re.compile(r"[1-7]\d{4}([.,]\d*)?")  # A spreadsheet counts days from 1900.
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Points:
 def read_points(
     path: PathLike, *, columns: Sequence[str | int] | None = None, header: bool | None = None
 ) -> Points:
-    """Read a CSV file. By default, it takes each column of numbers that does not just number the rows.
+    """Read a CSV file. By default, it takes each column of numbers but for row numbers and dates.
 
     `columns` lists headers, or numbers from 1. `header` says whether there is one, if that is unclear.
 
@@ -36,7 +40,8 @@ def read_points(
         reasons = {column: _reason_to_skip(sheet, column) for column in range(sheet.width)}
         if all(reasons.values()):  # A lone column of numbers is the data, whatever it looks like.
             reasons = {
-                column: "" if reason == "row numbers" else reason for column, reason in reasons.items()
+                column: "" if reason in ("row numbers", "dates") else reason
+                for column, reason in reasons.items()
             }
         chosen = [column for column, reason in reasons.items() if not reason]
         skipped = [f"{sheet.title(column)} ({reason})" for column, reason in reasons.items() if reason]
@@ -53,4 +58,6 @@ def read_points(
 def _reason_to_skip(sheet: Sheet, column: int) -> str:
     if (kind := sheet.kind(column)) != "numbers":
         return kind
+    if "date" in words_of(sheet.titles()[column]) and SERIAL_DATE.fullmatch(sheet.texts(column, slice(1))[0]):
+        return "dates"
     return "row numbers" if sheet.counts_rows(column) else ""

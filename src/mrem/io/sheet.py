@@ -77,7 +77,7 @@ class Sheet:
                 cells = list(map(str.strip, row))
                 while cells and not cells[-1]:
                     cells.pop()
-                if cells and not (cells[0].startswith("#") and _is_comment(cells, delimiter)):
+                if cells and not (cells[0].startswith(("#", "```")) and _is_comment(cells, delimiter)):
                     yield Row(reader.line_num, cells)
         except csv.Error as error:
             self.source.fail(reader.line_num, f"{error}; close the quote that is left open")

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mrem.network import Network
+from mrem.network.form import MAX_ENERGY
 from mrem.network.matrices import is_graph, square_matrix
 from mrem.problems.pairwise import PairwiseProblem
 from mrem.search.network_task import NetworkTask
@@ -37,6 +38,8 @@ class Qap(PairwiseProblem[NetworkTask]):
         if k > MAX_STATES:
             raise ValueError(f"distance has {k:,} places, which is past the limit of {MAX_STATES:,}.")
         distance = distance.toarray() if sparse.issparse(distance) else distance if k else np.zeros((1, 1))
+        if n and max(flow.max(), -flow.min()) > MAX_ENERGY:
+            raise ValueError(f"flow has an entry past {MAX_ENERGY:g}, which would overflow; scale it down.")
         self._network = Network(
             -2 * flow, distance, neurons=names, sizes=[(int(n == k > 0), 1)] * len(distance)
         )

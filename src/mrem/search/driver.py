@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from operator import methodcaller
 from time import perf_counter, sleep
 from typing import Any
 
@@ -167,8 +166,13 @@ class Search:
             self.workers = self.workers or Workers(record.task)
             self.jobs = self.workers.run_round(self.jobs, budget, record.seconds() - origin)
         else:
-            call = methodcaller("run_round", budget, record.seconds() - origin, halt)
-            self.jobs = map_jobs(call, self.jobs, len(self.jobs), halt)
+            # A job that waits for a thread reads the clock when it gets one.
+            self.jobs = map_jobs(
+                lambda job: job.run_round(budget, record.seconds() - origin, halt),
+                self.jobs,
+                len(self.jobs),
+                halt,
+            )
         record.sweeps = sum(job.sweeps for job in self.jobs)
         for seconds, cost in sorted(event for job in self.jobs for event in job.improvements):
             record.note(origin + seconds, cost)

@@ -9,7 +9,7 @@ import pickle
 import secrets
 from typing import Any
 
-from mrem.jobs import Flag, active_backend, map_jobs
+from mrem.jobs import Flag, map_jobs
 from mrem.search.job import Budget, Job
 from mrem.search.protocols import Task
 
@@ -67,11 +67,7 @@ class Workers:
 
 
 def _run_rounds(calls: list[Any]) -> list[bytes | None]:
-    client = getattr(active_backend(), "client", None)
-    if client is None:
-        return map_jobs(_run_round, calls, max(len(calls), 2), Flag())
-    # Dask's own client spares the polling and set-up of a joblib call; see the `dask` benchmark.
-    return client.gather(client.map(_run_round, calls, pure=False))
+    return map_jobs(_run_round, calls, max(len(calls), 2), Flag())
 
 
 def _run_round(call: tuple[bytes | None, str, bytes, Budget, float]) -> bytes | None:
