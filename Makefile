@@ -1,7 +1,7 @@
 PYTHON ?= python3
 KERNELS := setup.py $(wildcard mrem_ext/*.pyx mrem_ext/*.pxd mrem_ext/*.pxi src/mrem/*.pxd)
 
-.PHONY: demo test lint annotate profile bench wheel-test
+.PHONY: demo test lint annotate profile bench fuzz wheel-test
 
 # Each command has its own environment, made on first use. A changed kernel is compiled again.
 .venv-%/ready: pyproject.toml $(KERNELS)
@@ -11,6 +11,7 @@ KERNELS := setup.py $(wildcard mrem_ext/*.pyx mrem_ext/*.pxd mrem_ext/*.pxi src/
 
 .venv-test/ready: EXTRAS = [test,lint]
 .venv-bench/ready: EXTRAS = [bench]
+.venv-fuzz/ready: EXTRAS = [fuzz]
 
 demo: .venv-demo/ready
 	.venv-demo/bin/mrem demo
@@ -37,10 +38,16 @@ profile:
 bench: .venv-bench/ready
 	.venv-bench/bin/python -m benchmarks $(SUITES)
 
-# Builds the sdist and, from it, a wheel with bounds checks on. Tests that wheel outside the checkout.
+fuzz: .venv-fuzz/ready
+	.venv-fuzz/bin/python tests/fuzz.py -max_total_time=300 -max_len=300 -timeout=10
+
+# Builds the sdist and, from it, a wheel with bounds checks and gcc's sanitizers. Tests it outside the checkout.
+SANITIZED = LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
 wheel-test: .venv-test/ready
 	tmp=$$(mktemp -d) && trap 'rm -rf $$tmp' EXIT && \
-	MREM_CHECKED=1 .venv-test/bin/python -m build --outdir $$tmp > $$tmp/log && \
+	MREM_CHECKED=1 MREM_SANITIZE=1 .venv-test/bin/python -m build --outdir $$tmp > $$tmp/log && \
 	$(PYTHON) -m venv $$tmp/venv && cd $$tmp && tar xf mrem-*.tar.gz && \
 	venv/bin/python -m pip install --quiet "$$(echo mrem-*.whl)[test]" && \
-	venv/bin/mrem demo && MREM_BASELINE=1 venv/bin/python -m pytest -q mrem-*/tests
+	export $(SANITIZED) && venv/bin/mrem demo && \
+	MREM_BASELINE=1 venv/bin/python -m pytest -q --capture=sys mrem-*/tests

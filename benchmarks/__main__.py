@@ -13,6 +13,7 @@ MODULES = {
     "permutations": ("tours", "tour_records", "four_ways", "qap"),
     "clusters": ("inertia", "limited", "cluster_scale", "comparison"),
     "tables": ("colouring", "labelling", "cost_tables", "one_hot", "sampler"),
+    "fresh": ("fresh",),
     "interfaces": ("readers", "commands", "scaling"),
 }
 SUITES = {suite: module for module, suites in MODULES.items() for suite in suites}

@@ -64,10 +64,14 @@ def inertia() -> None:
             30,
         )
 
+    race_on_inertia("Inertia against bkmeans", inputs())
+
+
+def race_on_inertia(title: str, inputs) -> None:
     margins = []
 
     def races():
-        for name, points, k in inputs():
+        for name, points, k in inputs:
             seeds, cost = range(8 if len(points) < 50_000 else 3), partial(_inertia, points)
             peer = _peer_mark("bkmeans", partial(BKMeans, n_clusters=k), points, seeds)
             goal = Mark(peer.name, peer.seconds, 1.0001 * peer.cost)
@@ -79,7 +83,7 @@ def inertia() -> None:
                 for seed in seeds[: 3 if len(seeds) > 3 else 1]
             )
 
-    print_race("Inertia against bkmeans", races())
+    print_race(title, races())
     print(
         f"\nAt its default budget, mrem's inertia is {min(margins):.4f} to {max(margins):.6f} times that of "
         "`KMeans(n_init=10)`."

@@ -9,7 +9,7 @@ from benchmarks.quadratic import Instance
 from benchmarks.race import mrem_mark, print_race, print_table, time_to_match
 
 
-def _race(title: str, instances: Iterable[Instance], seconds: float) -> None:
+def race_annealers(title: str, instances: Iterable[Instance], seconds: float) -> None:
     def races():
         for instance in instances:
             peer = best_mark(instance, seconds)
@@ -20,15 +20,15 @@ def _race(title: str, instances: Iterable[Instance], seconds: float) -> None:
 
 
 def gset() -> None:
-    _race("Gset", quadratic.gset(), 1)
+    race_annealers("Gset", quadratic.gset(), 1)
 
 
 def generated() -> None:
-    _race("Generated weights", quadratic.generated(seed=2027), 0.5)
+    race_annealers("Generated weights", quadratic.generated(seed=2027), 0.5)
 
 
 def qubo() -> None:
-    _race("QUBO files", quadratic.qubo_files(), 1 / 16)
+    race_annealers("QUBO files", quadratic.qubo_files(), 1 / 16)
 
 
 def records() -> None:

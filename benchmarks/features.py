@@ -126,7 +126,7 @@ OTHERS = {
         lambda network: network.run(duration=5),
     ),
     "`hopfield_tank`": Feature(
-        "steps × cities³",
+        "cities³",
         30**3,
         lambda n: (problems.Tsp.from_points(inputs.points(round(n ** (1 / 3)))).task.cities.matrix(),),
         _same,

@@ -87,7 +87,7 @@ def _scaling_row(name: str, feature: Feature) -> Iterator[str]:
     for size in TOY, feature.usual, 10 * feature.usual:
         build = partial(feature.build, *feature.arguments(size))
         built, problem = min((timed(build) for _ in range(2)), key=lambda run: run[0])
-        yield f"{show_seconds(built)} + {show_seconds(timed(feature.run, problem)[0])}"
+        yield f"{show_seconds(built)} + " * (built > 1e-5) + show_seconds(timed(feature.run, problem)[0])
     yield show_seconds(timed(mrem.solve, build(), time_limit=1)[0]) if name in SOLVES else ""
     yield show_seconds(max(_delay(partial(feature.run, build()), seconds) for seconds in PRESSES))
 

@@ -60,22 +60,22 @@ def _tour_instances():
 
 
 def tours() -> None:
+    print_race("Tours against fast-tsp", tour_races(_tour_instances()))
+
+
+def tour_races(instances):
     """Both get the same matrix. fast-tsp's time leaves out building it, and mrem's building the problem."""
-
-    def races():
-        for name, xy, best in _tour_instances():
-            distances = (cdist(xy, xy) + 0.5).astype(np.uint16)
-            cost, problem = partial(_length, distances), Tsp(distances)
-            best = best or mrem.solve(problem, time_limit=15).objective
-            for seconds in (0.025, 0.1, 0.4, 1.6):
-                runs = [timed(fast_tsp.find_tour, distances, seconds) for _ in SEEDS]
-                peer = Mark("fast-tsp", mean(took for took, _ in runs), mean(cost(tour) for _, tour in runs))
-                if peer.cost < 1.001 * best:
-                    break
-                ours = time_to_match(partial(_unprepared, problem), cost, peer, lead=12, seeds=SEEDS)
-                yield name, f"{_over(peer.cost, best)} over", peer, ours
-
-    print_race("Tours against fast-tsp", races())
+    for name, xy, best in instances:
+        distances = (cdist(xy, xy) + 0.5).astype(np.uint16)
+        cost, problem = partial(_length, distances), Tsp(distances)
+        best = best or mrem.solve(problem, time_limit=15).objective
+        for seconds in (0.025, 0.1, 0.4, 1.6):
+            runs = [timed(fast_tsp.find_tour, distances, seconds) for _ in SEEDS]
+            peer = Mark("fast-tsp", mean(took for took, _ in runs), mean(cost(tour) for _, tour in runs))
+            if peer.cost < 1.001 * best:
+                break
+            ours = time_to_match(partial(_unprepared, problem), cost, peer, lead=12, seeds=SEEDS)
+            yield name, f"{_over(peer.cost, best)} over", peer, ours
 
 
 def _unprepared(problem: Tsp) -> Tsp:
@@ -156,25 +156,25 @@ def _restarted_faq(flow, distance, seconds: float, seed: int) -> tuple[float, fl
     return perf_counter() - start, least
 
 
-def qap() -> None:
-    def races():
-        for name, flow, distance, record in _qap_instances():
-            for seconds in 2 / 4.0 ** np.arange(7):
-                peer = Mark(
-                    "FAQ", *np.mean([_restarted_faq(flow, distance, seconds, seed) for seed in range(4)], 0)
-                )
-                if peer.cost > record:
-                    break
-            ours = time_to_match(
-                partial(Qap, flow, distance), partial(_qap_cost, flow, distance), peer, seeds=SEEDS
+def qap_races(instances):
+    for name, flow, distance, record in instances:
+        for seconds in 2 / 4.0 ** np.arange(7):
+            peer = Mark(
+                "FAQ", *np.mean([_restarted_faq(flow, distance, seconds, seed) for seed in range(4)], 0)
             )
-            yield name, f"{_over(peer.cost, record)} over", peer, ours
+            if peer.cost > record:
+                break
+        build, cost = partial(Qap, flow, distance), partial(_qap_cost, flow, distance)
+        ours = time_to_match(build, cost, peer, seeds=SEEDS if record else range(3))
+        yield name, f"{_over(peer.cost, record)} over" if record else f"{peer.cost:.6g}", peer, ours
 
+
+def qap() -> None:
     def records():
         for name, flow, distance, record in _qap_instances():
             build, cost = partial(Qap, flow, distance), partial(_qap_cost, flow, distance)
             mark = mrem_mark(build, cost, 10, range(2), target=record)
             yield name, _over(mark.cost, record), show_seconds(mark.seconds)
 
-    print_race("Assignment against SciPy", races())
+    print_race("Assignment against SciPy", qap_races(_qap_instances()))
     print_table("Assignment in 10 s", ("file", "over the record", "time"), records())

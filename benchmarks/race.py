@@ -34,8 +34,8 @@ def timed(function: Callable, *args: Any, **kwargs: Any) -> tuple[float, Any]:
 
 
 def measure(script: str) -> list[float]:
-    """The numbers that a script prints, in a process of its own, and then its peak memory in MiB."""
-    script += "\nimport resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)"
+    """The numbers that a script prints, in a process of its own, and its peak MiB, by Linux."""
+    script += "\nprint(int(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0]) / 1024)"
     return [float(word) for word in subprocess.check_output([sys.executable, "-c", script]).split()]
 
 

@@ -62,17 +62,18 @@ def _colours(edges: np.ndarray, colours) -> float:
     return len(set(colours)) if np.diff(np.asarray(colours)[edges]).all() else np.inf
 
 
-def colouring() -> None:
-    def races():
-        for path in data.records("dimacs"):
-            if path.stem in COLOURS:
-                graph = _edges(path)
-                cost = partial(_colours, np.array(graph.edges))
-                seconds, colours = timed(gcol.node_coloring, graph, opt_alg=2, it_limit=20_000)
-                peer = Mark("gcol", seconds, cost([colours[node] for node in graph]))
-                build = partial(Coloring, nx.to_scipy_sparse_array(graph))
-                yield path.stem, f"{peer.cost} colours", peer, time_to_match(build, cost, peer, lead=5000)
+def colouring_races(graphs):
+    for name, graph in graphs:
+        cost = partial(_colours, np.array(graph.edges))
+        runs = [timed(gcol.node_coloring, graph, opt_alg=2, it_limit=20_000) for _ in SEEDS]
+        peer = Mark(
+            "gcol", *np.mean([(took, cost([found[v] for v in graph])) for took, found in runs], axis=0)
+        )
+        build = partial(Coloring, nx.to_scipy_sparse_array(graph))
+        yield name, f"{peer.cost:.3g} colours", peer, time_to_match(build, cost, peer, lead=5000)
 
+
+def colouring() -> None:
     def records():
         for path, record in data.records("dimacs").items():
             graph, target = _edges(path), COLOURS.get(path.stem, record)
@@ -85,7 +86,8 @@ def colouring() -> None:
             )
             yield path.stem, f"{record:.0f}", f"{mark.cost:g}", show_seconds(mark.seconds)
 
-    print_race("Colouring against gcol", races())
+    graphs = ((path.stem, _edges(path)) for path in data.records("dimacs") if path.stem in COLOURS)
+    print_race("Colouring against gcol", colouring_races(graphs))
     print_table("Colours within 10 s", ("graph", "record", "mrem", "time to reach it"), records())
 
 
@@ -113,18 +115,19 @@ def _picture_energy(unary, table, weights, labels) -> float:
     return float(np.take_along_axis(unary, labels[..., None], 2).sum() + pairs)
 
 
-def labelling() -> None:
-    def races():
-        for name, *arrays in _pictures():
-            unary, table, down, right = (
-                np.ascontiguousarray(np.round(a), np.int32) for a in (*arrays[:2], *arrays[2])
-            )
-            cost = partial(_picture_energy, unary, table, (down, right))
-            seconds, labels = timed(gco.cut_grid_graph, unary, table, down, right)
-            peer, build = Mark("gco", seconds, cost(labels)), partial(Labeling, unary, table, (down, right))
-            yield name, f"{peer.cost:.0f}", peer, time_to_match(build, cost, peer, lead=30, seeds=SEEDS)
+def labelling_races(pictures):
+    for name, *arrays in pictures:
+        unary, table, down, right = (
+            np.ascontiguousarray(np.round(a), np.int32) for a in (*arrays[:2], *arrays[2])
+        )
+        cost = partial(_picture_energy, unary, table, (down, right))
+        seconds, labels = timed(gco.cut_grid_graph, unary, table, down, right)
+        peer, build = Mark("gco", seconds, cost(labels)), partial(Labeling, unary, table, (down, right))
+        yield name, f"{peer.cost:.0f}", peer, time_to_match(build, cost, peer, lead=30, seeds=SEEDS)
 
-    print_race("Labelling against alpha-expansion", races())
+
+def labelling() -> None:
+    print_race("Labelling against alpha-expansion", labelling_races(_pictures()))
     seconds, peak = measure(MEGAPIXEL)
     print(f"\nA megapixel with 16 labels takes {show_seconds(seconds)} by default, and {peak:.0f} MiB.")
 

@@ -6,6 +6,7 @@ cdef class Chain:
 
     cdef uint64_t rng
     cdef object source
+    cdef Py_ssize_t pace, work  # The work of a sweep, if a few may be long enough to delay Ctrl-C.
 
     def __reduce__(self):
         return type(self), (self.source, self.rng), self.codes()
@@ -23,6 +24,7 @@ cdef class Chain:
         with nogil:
             for s in range(count):
                 moves += self.step(<float>(first + (last - first) * (s + 0.5) / count))
+                heed_ctrl_c(&self.work, self.pace)
         return moves
 
     def quench(self, int64_t limit):
@@ -32,4 +34,5 @@ cdef class Chain:
             while limit and not settled:
                 settled = self.step(0) == 0
                 limit -= 1
+                heed_ctrl_c(&self.work, self.pace)
         return settled

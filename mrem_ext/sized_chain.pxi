@@ -5,7 +5,7 @@
 # a price for each state, and a stiffness against any further excess. A quench ends within the bounds.
 
 cdef enum:
-    MAX_SWAPS = 32  # Partners that a neuron tries in a sweep.
+    MAX_SWAPS = 32  # Partners that a neuron tries in a sweep, until one takes.
 
 
 @cython.final
@@ -60,7 +60,9 @@ cdef class SizedChain(TableChain):
                 self.move(i, new)
                 moves += 1
             for _swap in range(min(net.k // 3, <Py_ssize_t>MAX_SWAPS)):
-                moves += self.try_swap(i, below(&self.rng, net.n), temperature)
+                if self.try_swap(i, below(&self.rng, net.n), temperature):
+                    moves += 1
+                    break
         self.adapt()
         return moves
 

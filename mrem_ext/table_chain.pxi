@@ -13,6 +13,7 @@ cdef class TableChain(Chain):
         self.source, self.net, self.heat, self.rng = source, &view.net, source[1], seed
         self.cost = np.full((view.net.n, view.net.k), np.inf)
         self.state = np.zeros(view.net.n, np.int32)
+        self.pace = (view.net.indptr[view.net.n] + view.net.n) * view.net.k
 
     cdef int64_t step(self, float temperature) noexcept nogil:
         cdef Py_ssize_t i, new

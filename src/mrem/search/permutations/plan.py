@@ -13,6 +13,7 @@ from mrem_ext.transport import transport
 PART_SECONDS = 0.004  # A pass over all neurons that would take longer counts as several sweeps.
 MAX_TERMS = 4
 MAX_STATES = 2000
+FEW_PLACES = 30  # Up to here, annealing in float64 is quick enough for weights that are too skewed.
 MAX_SKEW = 1e5  # Of the largest term over a typical one. Past this, float32 would lose the typical ones.
 
 
@@ -51,16 +52,19 @@ class SwapPlan:
             term[:n, :n] = matrix if form.pairs.dense else matrix.toarray()
         unary[:n] = np.where(permitted, form.unary - form.unary.min(axis=1, keepdims=True), 0)
         tables = pool.values.reshape(-1, k, k) * (1 - np.eye(k))
+        if k > FEW_PLACES and _skew(weights, tables, unary) > MAX_SKEW:
+            weights, tables = (_tamed(terms, 30 * _typical(terms)) for terms in (weights, tables))
+            unary = _tamed(unary, 1000 * _typical(weights) * _typical(tables))
+        if _skew(weights, tables, unary) > (np.finfo(float).max if k > FEW_PLACES else MAX_SKEW):
+            return None
         heights = np.abs(tables).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
         weights, tables = weights * heights, tables / heights
-        top, typical = max(np.abs(weights).max(), unary.max()), _typical(weights) * _typical(tables)
-        if not 0 < top < MAX_SKEW * typical:
-            return None
+        top = max(np.abs(weights).max(), unary.max(), 1e-300)
         unary, penalty = unary / top, 10.0 * len(pool) * k
         unary[:n][~permitted] = penalty
         seconds = 2e-7 + 1.2e-9 * len(pool) * k * k + 1e-11 * k * np.count_nonzero(form.pairs.weights)
         parts = int(seconds / PART_SECONDS) + 1
-        source = *(array.astype(np.float32) for array in (weights / top, tables, unary)), parts
+        source = *map(_single, (weights / top, tables, unary)), parts
         return cls(
             form, source, penalty, seconds / parts, parts, 4e-5 + k * k * (6e-9 + 4e-11 * len(pool) * k)
         )
@@ -71,6 +75,24 @@ class SwapPlan:
         weights, tables, unary, _ = self.source
         own = np.eye(self.form.k, dtype=np.float32) / (self.form.k - 1)
         return *(terms + own * terms.sum(axis=2, keepdims=True) for terms in (weights, tables)), unary
+
+
+def _skew(weights: Floats, tables: Floats, unary: Floats) -> float:
+    """The largest term over a typical one."""
+    typical = _typical(weights) * _typical(tables)
+    top = max(float(np.abs(weights).max()) * float(np.abs(tables).max()), float(unary.max()))
+    return top / typical if typical else np.inf
+
+
+def _tamed(values: Floats, cap: float) -> Floats:
+    """In the same order, but growing only by their logarithm past `cap`. They only steer the search."""
+    sizes = np.maximum(np.abs(values), cap := max(cap, 1e-300))
+    return np.where(sizes > cap, np.sign(values) * cap * (1 + np.log(sizes) - np.log(cap)), values)
+
+
+def _single(values: Floats) -> Any:
+    """In float32, without the numbers whose products would be subnormal, and so a hundred times slower."""
+    return (values * (np.abs(values) > 1e-15)).astype(np.float32)
 
 
 def _typical(values: Floats) -> float:
