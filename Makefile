@@ -50,4 +50,4 @@ wheel-test: .venv-test/ready
 	$(PYTHON) -m venv $$tmp/venv && cd $$tmp && tar xf mrem-*.tar.gz && \
 	venv/bin/python -m pip install --quiet "$$(echo mrem-*.whl)[test]" && \
 	export $(SANITIZED) && venv/bin/mrem demo && \
-	MREM_BASELINE=1 venv/bin/python -m pytest -q --capture=sys mrem-*/tests
+	env -u MREM_DATA MREM_BASELINE=1 venv/bin/python -m pytest -q --capture=sys mrem-*/tests

@@ -1,7 +1,9 @@
 """Spread calls over joblib's workers. One job never imports joblib, which is slow to load."""
 
+import pickle
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 from mrem.checks import whole_number
@@ -53,8 +55,7 @@ def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, ca
     import joblib
 
     if client := getattr(active_backend(), "client", None):
-        # Dask's own client spares the polling of a joblib call; see the `dask` benchmark.
-        return client.gather(client.map(function, list(items), pure=False))
+        return _map_on_dask(client, function, items)
     try:
         return joblib.Parallel(n_jobs, prefer="threads", batch_size=1)(
             joblib.delayed(function)(item) for item in items
@@ -62,3 +63,18 @@ def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, ca
     except BaseException:
         cancelled.raised = True
         raise
+
+
+def _map_on_dask(client: Any, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+    """Dask's own client spares the polling of a joblib call, and reports a worker that keeps dying.
+
+    Calls travel as plain pickles. Dask would leave their arrays misaligned, which no kernel may read.
+    """
+    import cloudpickle
+
+    calls = [cloudpickle.dumps(partial(function, item), 4) for item in items]
+    return client.gather(client.map(_call_pickled, calls, pure=False))
+
+
+def _call_pickled(call: bytes) -> Any:
+    return pickle.loads(call)()
