@@ -24,6 +24,7 @@ lint: .venv-test/ready
 	.venv-test/bin/ruff format --check .
 	PATH="$(CURDIR)/.venv-test/bin:$$PATH" cython-lint $(filter-out setup.py,$(KERNELS)) examples/*/*.pyx
 	.venv-test/bin/mypy
+	.venv-test/bin/lint-imports --no-cache
 
 annotate: .venv-test/ready
 	.venv-test/bin/python .ci/hot_loops.py

@@ -185,6 +185,17 @@ def test_a_failed_write_keeps_the_earlier_file(command, monkeypatch):
     assert not list(Path().glob(".*"))
 
 
+def test_a_failed_plot_keeps_the_earlier_file(command, monkeypatch):
+    def fail(figure, path, **options):
+        path.write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    Path("x.png").write_text("earlier")
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", fail)
+    assert command("maxcut graph.txt --plot x.png")[0] == 130
+    assert Path("x.png").read_text() == "earlier"
+
+
 def test_import_and_solve_load_nothing_heavy():
     script = "import sys, mrem; mrem.solve(mrem.Network([[1]], [[1]])); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 import mrem
-from mrem.io.text import Source, Table
+from mrem.io.numbers import Table
+from mrem.io.text import Source
 from mrem.search.result import Result
 
 SHORT = 40  # Solutions up to this size are printed.

@@ -3,10 +3,13 @@
 import io
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mrem.io.text import blocks
 
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+|\.)?|\.\d+)([eE][-+]?\d+)?°?", re.ASCII)
 # What is meant as a number, at least. A date such as 5.1.2024 is not.
@@ -49,7 +52,7 @@ def read_columns(body: str, first: Sequence[str], delimiter: str) -> list[NDArra
     swapped = delimiter != "," and has_decimal_commas(numbers, delimiter)
     try:
         table = np.loadtxt(
-            io.StringIO(swap_marks(body) if swapped else body),
+            chain.from_iterable(io.StringIO(swap_marks(b) if swapped else b) for b in blocks(body, "\n")),
             [(str(column), kind) for column, kind in enumerate(kinds)],
             comments=None,
             delimiter=None if spaced else delimiter,

@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from mrem.checks import Floats
-from mrem.io.text import Tokens, blamed
+from mrem.io.numbers import Tokens
+from mrem.io.text import blamed
 from mrem.limits import MAX_STATES, check_size
 from mrem.network import Network, tables
 from mrem.network.network import assemble

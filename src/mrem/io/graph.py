@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from mrem.checks import Codes, Floats
-from mrem.io.text import Line, PathLike, Source, Table, find_header
+from mrem.io.numbers import Table
+from mrem.io.text import Line, PathLike, Source, find_header
 from mrem.network.matrices import first_asymmetry, from_entries
 
 HEADERS = "'nodes edges' (Gset), 'p edge nodes edges' (DIMACS) or '%%MatrixMarket'"

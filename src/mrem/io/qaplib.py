@@ -1,6 +1,7 @@
 """Quadratic assignment problems in QAPLIB's format."""
 
-from mrem.io.text import PathLike, Source, Tokens, blamed, find_header
+from mrem.io.numbers import Tokens
+from mrem.io.text import PathLike, Source, blamed, find_header
 from mrem.problems import Qap
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from mrem.checks import whole_number
 from mrem.io.graph import check_one_triangle
-from mrem.io.text import Line, PathLike, Source, Table, find_header
+from mrem.io.numbers import Table
+from mrem.io.text import Line, PathLike, Source, find_header
 from mrem.network.matrices import from_entries
 from mrem.problems import Qubo
 

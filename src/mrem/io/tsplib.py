@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from mrem.checks import Codes, Floats
-from mrem.io.text import Line, PathLike, Source, Table, Tokens, blamed, shorten
+from mrem.io.numbers import Table, Tokens
+from mrem.io.text import Line, PathLike, Source, blamed, shorten
 from mrem.problems import Tsp
 from mrem.search.tours.cities import Cities
 

@@ -5,7 +5,8 @@ from itertools import islice
 import numpy as np
 
 from mrem.io.functions import Functions
-from mrem.io.text import Line, PathLike, Source, Tokens
+from mrem.io.numbers import Tokens
+from mrem.io.text import Line, PathLike, Source
 from mrem.limits import MAX_CELLS, MAX_NEURONS
 from mrem.network import Network
 from mrem.network.tables import Integers

@@ -6,7 +6,8 @@ import numpy as np
 
 from mrem.checks import Floats
 from mrem.io.functions import Functions
-from mrem.io.text import NUMBER, Line, PathLike, Source, Tokens
+from mrem.io.numbers import Tokens
+from mrem.io.text import NUMBER, Line, PathLike, Source
 from mrem.limits import MAX_CELLS, MAX_NEURONS
 from mrem.network import Network
 from mrem.network.tables import Integers, spread
