@@ -65,6 +65,17 @@ def map_jobs(function: Callable[[Any], T], items: Iterable[Any], n_jobs: int, ca
         raise
 
 
+def interruptibly(function: Callable[[Any], T], argument: Any) -> T:
+    """Wait for a library call that releases the GIL but ignores Ctrl-C. After that, it ends unwatched."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(function, argument).result()
+    finally:
+        pool.shutdown(wait=False)
+
+
 def _map_on_dask(client: Any, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
     """Dask's own client spares the polling of a joblib call, and reports a worker that keeps dying.
 

@@ -8,7 +8,7 @@ from scipy import linalg
 
 from mrem.checks import Codes, Floats
 from mrem.cpu import vector
-from mrem.jobs import Flag
+from mrem.jobs import Flag, interruptibly
 from mrem.limits import MAX_CELLS, check_memory
 from mrem.network import Network
 from mrem.network.names import Names
@@ -58,8 +58,8 @@ class Projection:
         self.rank = len(gram)
         self.stored = np.zeros((len(stored), self.rank // LANES * LANES + LANES), np.int16)
         self.stored[:, : self.rank] = basis
-        values, vectors = linalg.eigh(gram) if self.rank else (np.ones(1), np.ones((0, 1)))
-        self.inverse = self._padded((vectors / values) @ vectors.T)
+        values, inverse = interruptibly(_inverted, gram) if self.rank > BATCH else _inverted(gram)
+        self.inverse = self._padded(inverse)
         self.tolerance = max(1e-9, 16 * np.finfo(float).eps * values[-1] / values[0])
         # The own part is xᵀ·inverse·(x − y), for two columns of X.
         self.reach = (1 - 1 / k) * self.rank / values[0]
@@ -85,8 +85,19 @@ class Projection:
         return np.pad(inverse, (0, self.stored.shape[1] - self.rank))
 
 
+def _inverted(gram: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues, and the inverse."""
+    values, vectors = np.linalg.eigh(gram) if len(gram) else (np.ones(1), np.ones((0, 1)))
+    return values, (vectors / values) @ vectors.T
+
+
 def _gram(first: Stored, second: Stored, k: int) -> Floats:
-    return vector.agreements(first, second) - len(first) / k
+    """In blocks of patterns, between which Ctrl-C is heard."""
+    blocks = np.array_split(first, first.size * second.shape[1] // 2**29 + 1, axis=1)
+    return (
+        np.vstack([vector.agreements(np.ascontiguousarray(block), second) for block in blocks])
+        - len(first) / k
+    )
 
 
 def _independent(stored: Stored, k: int) -> tuple[Stored, Floats]:
