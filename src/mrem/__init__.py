@@ -30,7 +30,7 @@ __all__ = [
     "get_include",
     "solve",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _LAZY = ("cluster", "dimod", "io", "models", "plot", "problems")
 
