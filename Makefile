@@ -40,7 +40,7 @@ bench: .venv-bench/ready
 	.venv-bench/bin/python -m benchmarks $(SUITES)
 
 fuzz: .venv-fuzz/ready
-	.venv-fuzz/bin/python tests/fuzz.py -max_total_time=300 -max_len=300 -timeout=10
+	.venv-fuzz/bin/python .ci/fuzz.py -max_total_time=300 -max_len=300 -timeout=10
 
 # Builds the sdist and, from it, a wheel with bounds checks and gcc's sanitizers. Tests it outside the checkout.
 SANITIZED = LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \

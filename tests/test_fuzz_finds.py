@@ -1,4 +1,4 @@
-"""Inputs on which tests/fuzz.py found a fault."""
+"""Inputs on which .ci/fuzz.py found a fault."""
 
 import pytest
 
