@@ -24,7 +24,8 @@ cdef class Chain:
         with nogil:
             for s in range(count):
                 moves += self.step(<float>(first + (last - first) * (s + 0.5) / count))
-                heed_ctrl_c(&self.work, self.pace)
+                if self.pace:
+                    heed_ctrl_c(&self.work, self.pace)
         return moves
 
     def quench(self, int64_t limit):
@@ -34,5 +35,6 @@ cdef class Chain:
             while limit and not settled:
                 settled = self.step(0) == 0
                 limit -= 1
-                heed_ctrl_c(&self.work, self.pace)
+                if self.pace:
+                    heed_ctrl_c(&self.work, self.pace)
         return settled
